@@ -1,0 +1,96 @@
+#include "runtime/base/context.h"
+
+#include "runtime/base/diagnostic.h"
+#include "runtime/base/symbol.h"
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdlib.h>
+
+struct Guard {
+    struct Guard *outer;
+    uint64_t arenas_opened;
+    jmp_buf landing;
+};
+
+static void set_up(void *data) {
+    Context *context = data;
+    context->permanent = arena_open(context);
+    arena_keep(context->permanent);
+    symbols_create(context);
+}
+
+Context *context_create(void) {
+    Context *context = calloc(1, sizeof *context);
+    if (context == NULL) {
+        return NULL;
+    }
+    context->limits = (Limits){
+        .items = 5000000,
+        .steps = 2000000000,
+        .depth = 1000,
+        .memory = UINT64_C(1500) << 20,
+    };
+    context->messages = stderr;
+    if (!protect(context, set_up, context)) {
+        context_destroy(context);
+        return NULL;
+    }
+    return context;
+}
+
+void context_destroy(Context *context) {
+    arenas_close_since(context, 0);
+    arena_close(context->permanent);
+    free(context);
+}
+
+bool protect(Context *context, void (*body)(void *data), void *data) {
+    struct Guard guard = {.outer = context->guard, .arenas_opened = context->arenas_opened};
+    context->guard = &guard;
+    if (setjmp(guard.landing) != 0) {
+        context->guard = guard.outer;
+        return false;
+    }
+    body(data);
+    context->guard = guard.outer;
+    return true;
+}
+
+void unwind(Context *context) {
+    context->failure.errors = 0;
+    /* Closed before the jump, while the frames that their clean-ups may refer to still exist. */
+    arenas_close_since(context, context->guard->arenas_opened);
+    longjmp(context->guard->landing, 1);
+}
+
+void memory_require(Context *context, size_t size) {
+    if (size > context->limits.memory || context->memory_used > context->limits.memory - size) {
+        fail(context, FAILURE_LIMIT, NOWHERE,
+             "the memory limit of %" PRIu64 " MB was reached (--max-memory raises it)",
+             context->limits.memory >> 20);
+    }
+}
+
+void *memory_resize(Context *context, void *block, size_t old_size, size_t new_size) {
+    if (new_size == 0) {
+        free(block);
+        context->memory_used -= old_size;
+        return NULL;
+    }
+    if (new_size > old_size) {
+        memory_require(context, new_size - old_size);
+    }
+    void *resized = realloc(block, new_size);
+    if (resized == NULL) {
+        fail(context, FAILURE_LIMIT, NOWHERE, "the system has no more memory to give");
+    }
+    context->memory_used += new_size - old_size;
+    return resized;
+}
+
+void fail_on_steps(Context *context) {
+    fail(context, FAILURE_LIMIT, NOWHERE,
+         "the search was cut off after %" PRIu64 " steps (--max-steps raises the limit)",
+         context->limits.steps);
+}

@@ -1,0 +1,100 @@
+/*
+ * The one handle that all of vlot's state hangs from: memory account, limits, symbols and the
+ * current failure. There are no mutable globals, so each thread can have its own.
+ *
+ * A failure unwinds to the nearest `protect`, which closes every arena opened since. Code between
+ * the two therefore checks no return codes and cannot leak.
+ */
+#ifndef VLOT_BASE_CONTEXT_H
+#define VLOT_BASE_CONTEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define NONE UINT32_MAX
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+
+typedef struct Arena Arena;
+typedef struct Interner Interner;
+typedef struct Source Source;
+
+typedef struct {
+    const Source *source; /* NULL where no place is known */
+    uint32_t offset;
+} Location;
+
+#define NOWHERE ((Location){NULL, 0})
+
+typedef struct {
+    uint64_t items;  /* in one chart */
+    uint64_t steps;  /* of one search; counted, not timed, so that load changes no result */
+    uint64_t depth;  /* of one term; each list element counts as a level */
+    uint64_t memory; /* in bytes, for the whole context */
+} Limits;
+
+enum {
+    /* Terms are walked recursively; this many levels fit in an 8 MB stack, sanitizers included. */
+    LARGEST_DEPTH = 10000,
+    /* Of brackets and blocks in a file, and of values inside values. */
+    NESTING_LIMIT = 1000,
+};
+
+typedef enum {
+    FAILURE_ERROR,     /* bad input or a wrong call */
+    FAILURE_LIMIT,     /* a budget ran out */
+    FAILURE_ASSERTION, /* a script's own check */
+    FAILURE_EXIT,      /* a script asked to stop */
+} FailureKind;
+
+/* The buffers are fixed so that running out of memory can still be reported. */
+typedef struct {
+    FailureKind kind;
+    bool located;       /* whether `report` already names a place */
+    bool traced;        /* whether it already has the script's calls */
+    uint32_t errors;    /* diagnosed, and not yet raised */
+    char message[1024]; /* the first error, without its place */
+    char report[16384]; /* all that the user is shown */
+} Failure;
+
+typedef struct Context {
+    Limits limits;
+    size_t memory_used;
+    Arena *permanent;
+    Arena *newest_open; /* arenas that a failure would close */
+    uint64_t arenas_opened;
+    Interner *symbols;
+    struct Guard *guard;
+    Failure failure;
+    FILE *messages;       /* warnings go here; NULL drops them */
+    const char *encoding; /* of the files that are read; NULL for UTF-8 */
+} Context;
+
+/* Returns NULL when memory is short. */
+Context *context_create(void);
+void context_destroy(Context *context);
+
+/* Runs `body`, and returns false if it failed; `context->failure` then says why. */
+bool protect(Context *context, void (*body)(void *data), void *data);
+
+/* Unwinds with the failure that `context->failure` holds. */
+_Noreturn void unwind(Context *context);
+
+/* The accounted allocator. A new size of 0 frees, and never fails. */
+void *memory_resize(Context *context, void *block, size_t old_size, size_t new_size);
+
+/* Fails unless `size` more bytes fit, for memory that a library is about to allocate. */
+void memory_require(Context *context, size_t size);
+
+/* Counts work against `limits.steps`. */
+_Noreturn void fail_on_steps(Context *context);
+static inline void spend_steps(Context *context, uint64_t *spent, uint64_t steps) {
+    *spent += steps;
+    if (*spent > context->limits.steps) {
+        fail_on_steps(context);
+    }
+}
+
+#endif

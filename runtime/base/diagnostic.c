@@ -1,0 +1,187 @@
+#include "runtime/base/diagnostic.h"
+
+#include "runtime/base/source.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <utf8proc.h>
+
+enum {
+    ERROR_LIMIT = 20,  /* later errors are mostly echoes of the first */
+    SHOWN_BEFORE = 80, /* characters of a long line that are shown around the caret */
+    SHOWN_AFTER = 60,
+};
+
+/* A fixed buffer, which drops what does not fit. */
+typedef struct {
+    char *text;
+    size_t size;
+} Page;
+
+/* Cutting can split a character, and every string in vlot is valid UTF-8. */
+static void drop_broken_end(char *text) {
+    Slice rest = slice_of(text);
+    for (size_t valid = 0; rest.length > 0; valid = (size_t)(rest.start - text)) {
+        if (slice_next_character(&rest) < 0) {
+            text[valid] = '\0';
+            return;
+        }
+    }
+}
+
+PRINTF_LIKE(2, 0) static void write_list(Page page, const char *format, va_list arguments) {
+    const size_t used = strlen(page.text);
+    if ((size_t)vsnprintf(page.text + used, page.size - used, format, arguments) >=
+        page.size - used) {
+        drop_broken_end(page.text + used);
+    }
+}
+
+PRINTF_LIKE(2, 3) static void write_text(Page page, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_list(page, format, arguments);
+    va_end(arguments);
+}
+
+/* Shows up to `count` characters, none of which can steer the terminal. Returns their width. */
+static int write_visibly(Page page, Slice *rest, size_t count) {
+    int width = 0;
+    for (; count > 0 && rest->length > 0; count--) {
+        const char *start = rest->start;
+        const int32_t code_point = slice_next_character(rest);
+        if (is_white_space(code_point) || code_point < ' ' ||
+            (code_point >= 0x7F && code_point < 0xA0)) {
+            write_text(page, "%c", is_white_space(code_point) ? ' ' : '?');
+            width++;
+        } else {
+            write_text(page, "%.*s", (int)(rest->start - start), start);
+            width += utf8proc_charwidth(code_point);
+        }
+    }
+    return width;
+}
+
+static void write_excerpt(Page page, Position position) {
+    Slice before = position.before;
+    Slice after = position.after;
+    while (after.length > 0 && after.start[after.length - 1] == '\r') {
+        after.length--;
+    }
+    const bool is_long = position.column > SHOWN_BEFORE;
+    for (uint32_t left = position.column; left > SHOWN_BEFORE && before.length > 0; left--) {
+        slice_next_character(&before);
+    }
+    write_text(page, is_long ? "  ..." : "  ");
+    const int width = write_visibly(page, &before, SHOWN_BEFORE) + (is_long ? 3 : 0);
+    write_visibly(page, &after, SHOWN_AFTER);
+    write_text(page, "%s\n  %*s^\n", after.length > 0 ? "..." : "", width, "");
+}
+
+static void write_message(Page page, Location location, const char *label, const char *message) {
+    if (location.source == NULL) {
+        write_text(page, "vlot: %s%s\n", label, message);
+        return;
+    }
+    const Position position = locate(location);
+    write_text(page, "%s:%u:%u: %s%s\n", location.source->name, position.line, position.column,
+               label, message);
+    write_excerpt(page, position);
+}
+
+static Page report_of(Context *context) {
+    return (Page){context->failure.report, sizeof context->failure.report};
+}
+
+PRINTF_LIKE(4, 0)
+static void record(Context *context, FailureKind kind, Location location, const char *format,
+                   va_list arguments) {
+    Failure *failure = &context->failure;
+    char message[sizeof failure->message] = "";
+    write_list((Page){message, sizeof message}, format, arguments);
+    if (failure->errors++ == 0) {
+        failure->kind = kind;
+        failure->located = location.source != NULL;
+        failure->traced = false;
+        failure->report[0] = '\0';
+        memcpy(failure->message, message, sizeof message);
+    }
+    write_message(report_of(context), location, "", message);
+}
+
+void fail(Context *context, FailureKind kind, Location location, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    record(context, kind, location, format, arguments);
+    va_end(arguments);
+    unwind(context);
+}
+
+void fail_on_encoding(Context *context, Location location, char byte) {
+    fail(context, FAILURE_ERROR, location,
+         "this is not UTF-8 text (byte 0x%02X); name its encoding, as in --encoding %s",
+         (unsigned char)byte, byte == '\0' || (unsigned char)byte >= 0xFE ? "utf-16" : "latin1");
+}
+
+void fail_on_nesting(Context *context, Location location) {
+    fail(context, FAILURE_LIMIT, location, "this is nested more than %d levels deep",
+         NESTING_LIMIT);
+}
+
+void diagnose(Context *context, Location location, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    record(context, FAILURE_ERROR, location, format, arguments);
+    va_end(arguments);
+    if (context->failure.errors == ERROR_LIMIT) {
+        fail(context, FAILURE_ERROR, NOWHERE, "stopped after %d errors", ERROR_LIMIT);
+    }
+}
+
+void fail_if_diagnosed(Context *context) {
+    if (context->failure.errors > 0) {
+        unwind(context);
+    }
+}
+
+void failure_locate(Context *context, Location location) {
+    Failure *failure = &context->failure;
+    if (failure->located || location.source == NULL) {
+        return;
+    }
+    char notes[sizeof failure->report];
+    snprintf(notes, sizeof notes, "%s",
+             failure->report + strlen("vlot: \n") + strlen(failure->message));
+    failure->located = true;
+    failure->report[0] = '\0';
+    write_message(report_of(context), location, "", failure->message);
+    write_text(report_of(context), "%s", notes);
+}
+
+void failure_note(Context *context, Location location, const char *format, ...) {
+    const Page report = report_of(context);
+    write_text(report, "  ");
+    if (location.source != NULL) {
+        const Position position = locate(location);
+        write_text(report, "%s:%u:%u: ", location.source->name, position.line, position.column);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    write_list(report, format, arguments);
+    va_end(arguments);
+    write_text(report, "\n");
+}
+
+void warn(Context *context, Location location, const char *format, ...) {
+    if (context->messages == NULL) {
+        return;
+    }
+    char message[1024] = "";
+    char text[4096] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    write_list((Page){message, sizeof message}, format, arguments);
+    va_end(arguments);
+    write_message((Page){text, sizeof text}, location, "warning: ", message);
+    fputs(text, context->messages);
+}

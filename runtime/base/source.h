@@ -1,0 +1,33 @@
+/* The text of a file, kept so that messages can quote it. */
+#ifndef VLOT_BASE_SOURCE_H
+#define VLOT_BASE_SOURCE_H
+
+#include "runtime/base/text.h"
+
+struct Source {
+    const char *name;
+    Slice text;            /* without a byte-order mark, and followed by a zero byte */
+    uint32_t lines_before; /* where this is one line of a stream */
+    Numbers line_starts;
+};
+
+typedef struct {
+    uint32_t line, column; /* from 1; a column is a character */
+    Slice before, after;   /* the line, split at the location */
+} Position;
+
+Position locate(Location location);
+
+/* Copies `name` and `text`. */
+Source *source_create(Arena *arena, const char *name, Slice text);
+
+/* Reads a file, plain or gzipped, in the context's encoding. The path "-" is standard input. */
+Source *source_read(Arena *arena, const char *path);
+
+/* Ignores letter case and a last `.gz`. */
+bool path_has_ending(const char *path, const char *ending);
+
+/* Where `path` leads from the folder that has `file`. */
+const char *path_beside(Arena *arena, const char *file, const char *path);
+
+#endif

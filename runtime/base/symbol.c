@@ -1,0 +1,35 @@
+#include "runtime/base/symbol.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+void symbols_create(Context *context) {
+    static const char *const reserved[] = {"\xFF", "\xFF<>", "\xFF|", "+", "-"};
+    context->symbols = arena_new(context->permanent, Interner);
+    context->symbols->arena = context->permanent;
+    for (size_t i = 0; i < COUNT_OF(reserved); i++) {
+        symbol_of(context, reserved[i]);
+    }
+}
+
+Symbol symbol_intern(Context *context, const char *text, size_t length) {
+    return intern(context->symbols, text, length);
+}
+
+Symbol symbol_of(Context *context, const char *text) {
+    return symbol_intern(context, text, strlen(text));
+}
+
+Symbol symbol_format(Context *context, const char *format, ...) {
+    char text[64];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return symbol_of(context, text);
+}
+
+Symbol symbol_find(const Context *context, const char *text, size_t length) {
+    const uint32_t found = interner_find(context->symbols, text, length);
+    return found == NONE ? NO_SYMBOL : found;
+}

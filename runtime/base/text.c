@@ -1,0 +1,184 @@
+#include "runtime/base/text.h"
+
+#include "runtime/base/diagnostic.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+Slice slice_of(const char *string) {
+    return (Slice){string, strlen(string)};
+}
+
+Slice symbol_slice(const Context *context, Symbol symbol) {
+    return (Slice){symbol_text(context, symbol), symbol_length(context, symbol)};
+}
+
+bool slice_equals(Slice slice, const char *string) {
+    return slice.length == strlen(string) && memcmp(slice.start, string, slice.length) == 0;
+}
+
+void text_append(Text *text, Slice more) {
+    if (more.length > 0) {
+        vector_reserve(text->arena, text, more.length + 1);
+        memcpy(text->items + text->count, more.start, more.length);
+        text->count += (uint32_t)more.length;
+    }
+}
+
+void text_add(Text *text, const char *string) {
+    text_append(text, slice_of(string));
+}
+
+void text_format(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    vector_reserve(text->arena, text, length + 1);
+    va_start(arguments, format);
+    vsnprintf(text->items + text->count, length + 1, format, arguments);
+    va_end(arguments);
+    text->count += (uint32_t)length;
+}
+
+void text_add_character(Text *text, int32_t code_point) {
+    utf8proc_uint8_t bytes[4];
+    const size_t length = (size_t)utf8proc_encode_char(code_point, bytes);
+    text_append(text, (Slice){(const char *)bytes, length});
+}
+
+void text_add_quoted(Text *text, Slice contents) {
+    text_add(text, "\"");
+    for (size_t i = 0; i < contents.length; i++) {
+        const unsigned char byte = (unsigned char)contents.start[i];
+        if (byte == '"' || byte == '\\' || byte == '$') {
+            text_format(text, "\\%c", byte);
+        } else if (byte == '\n' || byte == '\t') {
+            text_add(text, byte == '\n' ? "\\n" : "\\t");
+        } else if (byte < ' ' || byte == 0x7F) {
+            text_format(text, "\\u{%x}", byte);
+        } else {
+            text_append(text, (Slice){contents.start + i, 1});
+        }
+    }
+    text_add(text, "\"");
+}
+
+void text_add_real(Text *text, double number) {
+    char digits[32];
+    for (int precision = 15; precision <= 17; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, number);
+        if (strtod(digits, NULL) == number) {
+            break;
+        }
+    }
+    text_add(text, strcmp(digits, "-nan") == 0 ? "nan" : digits);
+    if (strpbrk(digits, ".en") == NULL) {
+        text_add(text, ".0");
+    }
+}
+
+void text_shorten(Text *text, size_t characters) {
+    Slice rest = text_slice(text);
+    for (; characters > 0 && rest.length > 0; characters--) {
+        slice_next_character(&rest);
+    }
+    text->count -= (uint32_t)rest.length;
+    text_add(text, rest.length > 0 ? "..." : "");
+}
+
+const char *text_string(Text *text) {
+    vector_reserve(text->arena, text, 1);
+    text->items[text->count] = '\0';
+    return text->items;
+}
+
+Slice text_slice(Text *text) {
+    const char *start = text_string(text);
+    return (Slice){start, text->count};
+}
+
+int32_t slice_next_character(Slice *slice) {
+    utf8proc_int32_t code_point = (unsigned char)slice->start[0];
+    utf8proc_ssize_t length = 1;
+    if (code_point >= 0x80) {
+        length = utf8proc_iterate((const utf8proc_uint8_t *)slice->start,
+                                  (utf8proc_ssize_t)slice->length, &code_point);
+    }
+    const size_t taken = length > 0 ? (size_t)length : 1;
+    slice->start += taken;
+    slice->length -= taken;
+    return code_point;
+}
+
+size_t slice_character_count(Slice slice) {
+    size_t count = 0;
+    for (size_t i = 0; i < slice.length; i++) {
+        count += ((unsigned char)slice.start[i] & 0xC0) != 0x80;
+    }
+    return count;
+}
+
+bool is_white_space(int32_t code_point) {
+    if (code_point < 0x80) {
+        return code_point == ' ' || (code_point >= '\t' && code_point <= '\r');
+    }
+    const utf8proc_category_t category = utf8proc_category(code_point);
+    return category == UTF8PROC_CATEGORY_ZS || category == UTF8PROC_CATEGORY_ZL ||
+           category == UTF8PROC_CATEGORY_ZP || code_point == 0x85 || code_point == 0xFEFF;
+}
+
+static void skip_while(Slice *rest, bool space) {
+    for (Slice ahead = *rest;
+         ahead.length > 0 && is_white_space(slice_next_character(&ahead)) == space;) {
+        *rest = ahead;
+    }
+}
+
+bool slice_next_word(Slice *rest, Slice *word) {
+    skip_while(rest, true);
+    word->start = rest->start;
+    skip_while(rest, false);
+    word->length = (size_t)(rest->start - word->start);
+    return word->length > 0;
+}
+
+Slice slice_trim(Slice slice) {
+    skip_while(&slice, true);
+    Slice trimmed = {slice.start, 0};
+    for (Slice word; slice_next_word(&slice, &word);) {
+        trimmed.length = (size_t)(slice.start - trimmed.start);
+    }
+    return trimmed;
+}
+
+/* Returns whether the text is ASCII. */
+static bool check_encoding(Context *context, Slice text, Location start) {
+    bool ascii = true;
+    for (Slice rest = text; rest.length > 0;) {
+        const size_t offset = (size_t)(rest.start - text.start);
+        const int32_t code_point = slice_next_character(&rest);
+        if (code_point <= 0) {
+            start.offset += (uint32_t)offset;
+            fail_on_encoding(context, start, text.start[offset]);
+        }
+        ascii = ascii && code_point < 0x80;
+    }
+    return ascii;
+}
+
+Slice normalise(Arena *arena, Slice text, Location start) {
+    Context *context = arena_context(arena);
+    if (check_encoding(context, text, start)) {
+        return text;
+    }
+    const utf8proc_option_t options = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
+    const utf8proc_uint8_t *bytes = (const utf8proc_uint8_t *)text.start;
+    const utf8proc_ssize_t size = (utf8proc_ssize_t)text.length;
+    const utf8proc_ssize_t count = utf8proc_decompose(bytes, size, NULL, 0, options);
+    utf8proc_int32_t *buffer = arena_array(arena, utf8proc_int32_t, count + 1);
+    utf8proc_decompose(bytes, size, buffer, count, options);
+    return (Slice){(const char *)buffer, (size_t)utf8proc_reencode(buffer, count, options)};
+}

@@ -1,0 +1,55 @@
+/* A growing string, and the little that vlot needs to know about Unicode. */
+#ifndef VLOT_BASE_TEXT_H
+#define VLOT_BASE_TEXT_H
+
+#include "runtime/base/symbol.h"
+
+typedef struct {
+    const char *start;
+    size_t length;
+} Slice;
+
+typedef struct {
+    Arena *arena;
+    char *items;
+    uint32_t count, capacity;
+} Text;
+
+Slice slice_of(const char *string);
+Slice symbol_slice(const Context *context, Symbol symbol);
+bool slice_equals(Slice slice, const char *string);
+
+void text_append(Text *text, Slice more);
+void text_add(Text *text, const char *string);
+void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_add_character(Text *text, int32_t code_point);
+
+/* Adds a string literal that vlot reads back as `contents`. */
+void text_add_quoted(Text *text, Slice contents);
+
+/* Adds the shortest digits that read back as `number`. */
+void text_add_real(Text *text, double number);
+
+/* Puts "..." in place of all that follows so many characters. */
+void text_shorten(Text *text, size_t characters);
+
+/* Both end the text with a zero byte. */
+const char *text_string(Text *text);
+Slice text_slice(Text *text);
+
+/* Takes one character off the front. A byte that is not UTF-8 gives -1. */
+int32_t slice_next_character(Slice *slice);
+size_t slice_character_count(Slice slice);
+bool is_white_space(int32_t code_point);
+Slice slice_trim(Slice slice);
+
+/* Takes the next run of characters other than white space; returns false when none is left. */
+bool slice_next_word(Slice *rest, Slice *word);
+
+/*
+ * Returns the text in NFC: itself where it is ASCII, else a copy. Fails if it is not UTF-8 or has
+ * a zero byte; `start` is where the text stands in a source, if it does.
+ */
+Slice normalise(Arena *arena, Slice text, Location start);
+
+#endif

@@ -1,0 +1,165 @@
+/*
+ * Terms while they are being unified: tagged cells with an undo trail, as in Warren's abstract
+ * machine (Warren 1983). A term is known by the address of a cell.
+ *
+ * A structure is a HEADER, a cell for its name, its arguments, and (feature, value) pairs sorted by
+ * feature. It has an identity: unifying two structures redirects both headers to one that has the
+ * parts of both. Unification therefore ends on cyclic terms too, and the occurs check is one pass
+ * afterwards. An ATOM is a closed constant; it matches a structure only if that is a bare name.
+ */
+#ifndef VLOT_TERM_HEAP_H
+#define VLOT_TERM_HEAP_H
+
+#include "runtime/term/term.h"
+
+typedef uint32_t Cell;
+typedef uint32_t Address;
+
+typedef enum {
+    CELL_REFERENCE, /* to another cell; to itself in an unbound variable */
+    CELL_ATOM,
+    CELL_CHOICE, /* a variable that is limited to a set of atoms */
+    CELL_LABEL,  /* a variable that the input of a generation has given a value to */
+    CELL_HEADER,
+} CellTag;
+
+enum {
+    TAG_BITS = 3,
+    ARITY_BITS = 13,
+    OPEN_ARITY = (1 << ARITY_BITS) - 1, /* no argument list has been given */
+    ARGUMENT_LIMIT = OPEN_ARITY - 1,
+    FEATURE_LIMIT = 65535, /* what is left of a header */
+};
+
+static inline Cell make_cell(CellTag tag, uint32_t payload) {
+    return payload << TAG_BITS | tag;
+}
+
+static inline CellTag cell_tag(Cell cell) {
+    return (CellTag)(cell & ((1U << TAG_BITS) - 1));
+}
+
+static inline uint32_t cell_payload(Cell cell) {
+    return cell >> TAG_BITS;
+}
+
+static inline Cell make_header(uint32_t arity, uint32_t features) {
+    return make_cell(CELL_HEADER, features << ARITY_BITS | arity);
+}
+
+static inline uint32_t header_arity(Cell header) {
+    return cell_payload(header) & OPEN_ARITY;
+}
+
+static inline uint32_t header_arguments(Cell header) {
+    return header_arity(header) == OPEN_ARITY ? 0 : header_arity(header);
+}
+
+static inline uint32_t header_features(Cell header) {
+    return cell_payload(header) >> ARITY_BITS;
+}
+
+/* The distance from a header to its first feature. */
+static inline uint32_t features_offset(Cell header) {
+    return 2 + header_arguments(header);
+}
+
+static inline uint32_t structure_size(Cell header) {
+    return features_offset(header) + 2 * header_features(header);
+}
+
+/*
+ * A label unifies only with a label or atom of the same symbol. An index stands for a variable of
+ * the derivation; any other label is a promise that the grammar will itself supply the constant.
+ */
+static inline Cell make_label(Symbol symbol, bool is_index) {
+    return make_cell(CELL_LABEL, symbol << 1 | (is_index ? 1U : 0U));
+}
+
+static inline bool label_is_index(Cell label) {
+    return (cell_payload(label) & 1) != 0;
+}
+
+/* The symbol of an atom or a label, else NO_SYMBOL. */
+static inline Symbol cell_symbol(Cell cell) {
+    if (cell_tag(cell) == CELL_LABEL) {
+        return cell_payload(cell) >> 1;
+    }
+    return cell_tag(cell) == CELL_ATOM ? cell_payload(cell) : NO_SYMBOL;
+}
+
+/* What a walk over the heap knows of a cell. Stale unless `walk` is the heap's current one. */
+typedef struct {
+    uint32_t walk, note;
+} Visit;
+
+typedef struct {
+    Arena *arena;
+    Numbers cells;
+    Numbers trail; /* pairs of an address and the cell that it held */
+    Numbers pairs; /* of addresses, still to be unified */
+    VECTOR(Visit) visits;
+    uint32_t walk;
+    const Interner
+        *known_choices; /* the sets that the program mentions, which are numbered first */
+    Interner new_choices;
+    Numbers scratch;
+} Heap;
+
+typedef struct {
+    uint32_t cells, trail;
+} HeapMark;
+
+Heap heap_create(Arena *arena, const Interner *known_choices);
+
+static inline HeapMark heap_mark(const Heap *heap) {
+    return (HeapMark){heap->cells.count, heap->trail.count};
+}
+
+void heap_undo(Heap *heap, HeapMark mark);
+
+static inline void heap_clear(Heap *heap) {
+    heap->cells.count = 0;
+    heap->trail.count = 0;
+}
+
+/* Follows references to the cell that says what the term is. */
+static inline Address heap_resolve(const Heap *heap, Address address) {
+    for (;;) {
+        const Cell cell = heap->cells.items[address];
+        if (cell_tag(cell) != CELL_REFERENCE || cell_payload(cell) == address) {
+            return address;
+        }
+        address = cell_payload(cell);
+    }
+}
+
+static inline Cell heap_value(const Heap *heap, Address address) {
+    return heap->cells.items[heap_resolve(heap, address)];
+}
+
+Address heap_add(Heap *heap, Cell cell);
+Address heap_add_variable(Heap *heap);
+
+/* Adds `name(arguments)`. */
+Address heap_add_structure(Heap *heap, Symbol name, const Address *arguments, uint32_t count);
+
+NumberSlice heap_choices(const Heap *heap, Cell choice);
+
+/* The name of a structure, or the symbol of an atom or label; NO_SYMBOL where it is not known. */
+Symbol heap_name(const Heap *heap, Address address);
+
+/* The address of a feature's value in the structure at `header`, or NONE. */
+Address heap_feature(const Heap *heap, Address header, Symbol feature);
+
+/* After a failure the heap must be undone or cleared. */
+bool heap_unify(Heap *heap, Address left, Address right);
+bool heap_unify_cell(Heap *heap, Address address, Cell cell);
+
+/*
+ * Makes the term a structure that has this arity, unless that is open, and these features, which
+ * are sorted atoms `stride` cells apart. Returns its header, or NONE if the term cannot be one.
+ */
+Address heap_widen(Heap *heap, Address address, Cell shape, const Cell *features, uint32_t stride);
+
+#endif

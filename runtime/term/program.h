@@ -1,0 +1,68 @@
+/*
+ * Terms compiled to bytecode, in the manner of Warren's abstract machine. A program unifies a term
+ * on the heap with the term that it was compiled from. Run on an unbound variable, it builds that
+ * term, so one program serves for matching and for building.
+ *
+ * Each instruction takes the next term off a stack, and a structure pushes its parts. Registers
+ * hold the variables, numbered by first use. Programs are interned, so equal ones have one number.
+ */
+#ifndef VLOT_TERM_PROGRAM_H
+#define VLOT_TERM_PROGRAM_H
+
+#include "runtime/term/heap.h"
+
+#define MATCH_OPCODES(X)                                                                           \
+    X(SKIP, "skip")           /* anything */                                                       \
+    X(FIRST, "first")         /* the first use of a register: remember the term */                 \
+    X(VALUE, "value")         /* a later use: unify with what was remembered */                    \
+    X(CONSTANT, "constant")   /* unify with an atom */                                             \
+    X(CHOICE, "choice")       /* unify with a set of atoms */                                      \
+    X(BOTH, "both")           /* give the term to the next two instructions */                     \
+    X(NAME, "name")           /* a bare name: push the term's name */                              \
+    X(LIST, "list")           /* push the first element and the rest */                            \
+    X(STRUCTURE, "structure") /* a header and its features follow; push name, arguments, values */
+
+typedef enum {
+#define X(name, text) MATCH_##name,
+    MATCH_OPCODES(X)
+#undef X
+} MatchOpcode;
+
+typedef struct {
+    Interner programs;
+    Interner choices;
+} ProgramStore;
+
+ProgramStore program_store_create(Arena *arena);
+
+typedef struct {
+    Arena *arena;
+    ProgramStore *store;
+    Table registers; /* of the variables that were compiled since the last `table_clear` */
+    Numbers code;
+    Terms features;
+} ProgramCompiler;
+
+ProgramCompiler program_compiler_create(Arena *arena, ProgramStore *store);
+
+/* Returns the program's number in the store. */
+uint32_t program_compile(ProgramCompiler *compiler, const Term *term);
+
+/* Appends the registers that the program reads. */
+void program_list_reads(NumberSlice program, Arena *arena, Numbers *registers);
+
+typedef struct {
+    Heap heap;
+    Numbers stack;
+    Address *registers;
+} Matcher;
+
+Matcher matcher_create(Arena *arena, const ProgramStore *store, uint32_t register_count);
+bool program_run(Matcher *matcher, NumberSlice program, Address subject);
+
+/* Runs the program on a new variable. Returns NONE if the term contradicts itself. */
+Address program_build(Matcher *matcher, NumberSlice program);
+
+void program_disassemble(Text *text, const ProgramStore *store, uint32_t program);
+
+#endif

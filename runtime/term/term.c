@@ -1,0 +1,212 @@
+#include "runtime/term/term.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint32_t term_child_count(const Term *term) {
+    uint32_t count = 0;
+    for_each_child (child, term) {
+        count++;
+    }
+    return count;
+}
+
+const Term *term_child(const Term *term, uint32_t position) {
+    const Term *child = term + 1;
+    for (; position > 0; position--) {
+        child = term_after(child);
+    }
+    return child;
+}
+
+bool term_equal(const Term *left, const Term *right) {
+    return left->size == right->size && memcmp(left, right, left->size * sizeof *left) == 0;
+}
+
+int term_compare(const Context *context, const Term *left, const Term *right) {
+    for (uint32_t i = 0; i < left->size && i < right->size; i++) {
+        if (left[i].kind != right[i].kind) {
+            return left[i].kind < right[i].kind ? -1 : 1;
+        }
+        if (left[i].symbol != right[i].symbol) {
+            return strcmp(symbol_text(context, left[i].symbol),
+                          symbol_text(context, right[i].symbol));
+        }
+    }
+    if (left->size != right->size) {
+        return left->size < right->size ? -1 : 1;
+    }
+    return memcmp(left, right, left->size * sizeof *left);
+}
+
+static int compare_for_sorting(const void *left, const void *right, void *context) {
+    return term_compare(context, *(const Term *const *)left, *(const Term *const *)right);
+}
+
+void terms_sort(Arena *arena, const Term **terms, uint32_t count) {
+    if (count > 1) {
+        qsort_r(terms, count, sizeof *terms, compare_for_sorting, arena_context(arena));
+    }
+}
+
+Symbol term_name(const Term *term) {
+    if (term->kind == TERM_CONSTANT) {
+        return term->symbol;
+    }
+    if (term->kind == TERM_STRUCTURE) {
+        return term_name(term + 1);
+    }
+    if (term->kind == TERM_BOTH) {
+        for_each_child (part, term) {
+            const Symbol name = term_name(part);
+            if (name != NO_SYMBOL) {
+                return name;
+            }
+        }
+    }
+    return NO_SYMBOL;
+}
+
+static const Term *find_part(const Term *term, TermKind kind, Symbol symbol) {
+    if (term->kind != TERM_STRUCTURE && term->kind != TERM_BOTH) {
+        return NULL;
+    }
+    for_each_child (part, term) {
+        if (part->kind == kind && part->symbol == symbol) {
+            return part;
+        }
+        const Term *found = term->kind == TERM_BOTH ? find_part(part, kind, symbol) : NULL;
+        if (found != NULL) {
+            return found;
+        }
+    }
+    return NULL;
+}
+
+const Term *term_arguments(const Term *term) {
+    return find_part(term, TERM_ARGUMENTS, NO_SYMBOL);
+}
+
+const Term *term_feature(const Term *term, Symbol feature) {
+    const Term *found = find_part(term, TERM_FEATURE, feature);
+    return found == NULL ? NULL : found + 1;
+}
+
+bool term_is_ground(const Term *term) {
+    for_each_node (node, term) {
+        /* `[num=sg]` has no name, which is not the same as having an unknown one. */
+        const bool is_absent_name = node > term && node[-1].kind == TERM_STRUCTURE &&
+                                    node[-1].size > 2 && node[1].kind == TERM_FEATURE &&
+                                    node->symbol == NO_SYMBOL;
+        if ((node->kind == TERM_VARIABLE && !is_absent_name) || node->kind == TERM_CHOICE ||
+            node->kind == TERM_BOTH) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Symbol term_repeated_feature(const Term *term) {
+    Symbol previous = NO_SYMBOL;
+    for_each_child (part, term) {
+        if (part->kind == TERM_FEATURE && part->symbol == previous && previous != NO_SYMBOL) {
+            return previous;
+        }
+        previous = part->kind == TERM_FEATURE ? part->symbol : NO_SYMBOL;
+    }
+    return NO_SYMBOL;
+}
+
+uint32_t term_open(TermBuilder *builder, TermKind kind, Symbol symbol) {
+    vector_push(builder->arena, builder, (Term){(uint16_t)kind, 0, symbol, 1});
+    return builder->count - 1;
+}
+
+uint32_t term_open_like(TermBuilder *builder, const Term *model) {
+    const uint32_t mark = term_open(builder, model->kind, model->symbol);
+    builder->items[mark].flags = model->flags;
+    return mark;
+}
+
+void term_close(TermBuilder *builder, uint32_t mark) {
+    builder->items[mark].size = builder->count - mark;
+}
+
+void term_add_leaf(TermBuilder *builder, TermKind kind, Symbol symbol) {
+    term_open(builder, kind, symbol);
+}
+
+static void add_nodes(TermBuilder *builder, const Term *nodes, uint32_t count) {
+    vector_reserve(builder->arena, builder, count);
+    memcpy(builder->items + builder->count, nodes, count * sizeof *nodes);
+    builder->count += count;
+}
+
+void term_add(TermBuilder *builder, const Term *term) {
+    add_nodes(builder, term, term->size);
+}
+
+void term_add_children(TermBuilder *builder, const Term *term) {
+    add_nodes(builder, term + 1, term->size - 1);
+}
+
+static bool is_unordered(const Term *parent, const Term *child) {
+    return parent->kind == TERM_CHOICE || child->kind == TERM_FEATURE;
+}
+
+static bool is_sorted(const Context *context, const Term *term) {
+    const Term *previous = NULL;
+    for_each_child (child, term) {
+        if (previous != NULL && term_compare(context, previous, child) >= 0) {
+            return false;
+        }
+        previous = is_unordered(term, child) ? child : NULL;
+    }
+    return true;
+}
+
+void term_close_sorted(TermBuilder *builder, uint32_t mark) {
+    Context *context = arena_context(builder->arena);
+    term_close(builder, mark);
+    if (is_sorted(context, &builder->items[mark])) {
+        return;
+    }
+    Arena *scratch = arena_open(context);
+    const Term *original = term_copy(scratch, &builder->items[mark]);
+    Terms unordered = {0};
+    builder->count = mark + 1;
+    for_each_child (child, original) {
+        if (is_unordered(original, child)) {
+            vector_push(scratch, &unordered, child);
+        } else {
+            term_add(builder, child);
+        }
+    }
+    terms_sort(scratch, unordered.items, unordered.count);
+    for (uint32_t i = 0; i < unordered.count; i++) {
+        if (i == 0 || !term_equal(unordered.items[i - 1], unordered.items[i])) {
+            term_add(builder, unordered.items[i]);
+        }
+    }
+    term_close(builder, mark);
+    arena_close(scratch);
+}
+
+void term_add_words(TermBuilder *builder, Slice text) {
+    Context *context = arena_context(builder->arena);
+    for (Slice word; slice_next_word(&text, &word);) {
+        term_add_leaf(builder, TERM_WORD, symbol_intern(context, word.start, word.length));
+    }
+}
+
+const Term *term_of_words(Arena *arena, Slice text, Location start) {
+    TermBuilder builder = {.arena = arena};
+    term_open(&builder, TERM_SEQUENCE, NO_SYMBOL);
+    term_add_words(&builder, normalise(arena, text, start));
+    term_close(&builder, 0);
+    return builder.items;
+}
+
+const Term *term_copy(Arena *arena, const Term *term) {
+    return arena_copy(arena, term, term->size * sizeof *term);
+}

@@ -1,0 +1,102 @@
+/*
+ * Terms as they are written and shown: immutable, and stored flat in prefix order, so that one is
+ * copied, hashed and compared as a block of bytes. Bags, trees and the parts of rules have the same
+ * form. Unification works on another form, in heap.h.
+ */
+#ifndef VLOT_TERM_TERM_H
+#define VLOT_TERM_TERM_H
+
+#include "runtime/base/text.h"
+
+typedef enum {
+    TERM_VARIABLE,  /* the symbol is its name; NO_SYMBOL for `_` */
+    TERM_CONSTANT,  /* also a bare name */
+    TERM_CHOICE,    /* children: the alternatives */
+    TERM_STRUCTURE, /* children: the name, at most one ARGUMENTS, any number of FEATUREs */
+    TERM_ARGUMENTS,
+    TERM_FEATURE, /* the symbol is its name; one child, the value */
+    TERM_BOTH,    /* children: terms that describe one value */
+    TERM_LIST,    /* children: the elements, then the tail if flagged */
+    TERM_BAG,     /* children: predicates */
+    TERM_TREE,    /* the symbol is the rule's name; children: the category, then the daughters */
+    TERM_WORD,
+    TERM_SEQUENCE, /* children: daughters, or the parts of a declaration */
+    TERM_GROUP,    /* children: SEQUENCEs, of which one is chosen */
+    TERM_HEAD,     /* one child: the daughter marked with `^` */
+    TERM_HOLE,     /* a splice that is not filled yet; the symbol is its number */
+} TermKind;
+
+enum {
+    TERM_HAS_TAIL = 1, /* LIST */
+    TERM_CLOSED = 1,   /* CONSTANT: never an open structure, whatever else has its name */
+    TERM_OPTIONAL = 1, /* GROUP */
+    TERM_REPEATED = 2, /* GROUP */
+};
+
+typedef struct {
+    uint16_t kind;
+    uint16_t flags;
+    Symbol symbol;
+    uint32_t size; /* this node and all below it */
+} Term;
+
+typedef VECTOR(const Term *) Terms;
+
+static inline const Term *term_after(const Term *term) {
+    return term + term->size;
+}
+
+#define for_each_child(child, parent)                                                              \
+    for (const Term *child = (parent) + 1; child < term_after(parent); child = term_after(child))
+#define for_each_node(node, root) for (const Term *node = (root); node < term_after(root); node++)
+
+uint32_t term_child_count(const Term *term);
+const Term *term_child(const Term *term, uint32_t position);
+bool term_equal(const Term *left, const Term *right);
+
+/* Orders terms by their spelling. */
+int term_compare(const Context *context, const Term *left, const Term *right);
+void terms_sort(Arena *arena, const Term **terms, uint32_t count);
+
+/* These look through BOTH, and give NO_SYMBOL or NULL where the part is open. */
+Symbol term_name(const Term *term);
+const Term *term_arguments(const Term *term);
+const Term *term_feature(const Term *term, Symbol feature);
+
+bool term_is_ground(const Term *term);
+
+/* A feature that a sorted STRUCTURE has twice, or NO_SYMBOL. */
+Symbol term_repeated_feature(const Term *term);
+
+typedef struct {
+    Arena *arena;
+    Term *items;
+    uint32_t count, capacity;
+} TermBuilder;
+
+/* `term_open` returns the mark that `term_close` takes once the children are added. */
+uint32_t term_open(TermBuilder *builder, TermKind kind, Symbol symbol);
+void term_close(TermBuilder *builder, uint32_t mark);
+void term_add_leaf(TermBuilder *builder, TermKind kind, Symbol symbol);
+void term_add(TermBuilder *builder, const Term *term);
+void term_add_children(TermBuilder *builder, const Term *term);
+
+/* Opens a node with the kind, flags and symbol of `model`. */
+uint32_t term_open_like(TermBuilder *builder, const Term *model);
+
+/* Closes a STRUCTURE or CHOICE with its features or alternatives in alphabetical order. */
+void term_close_sorted(TermBuilder *builder, uint32_t mark);
+
+/* Adds one WORD for each word of the text. */
+void term_add_words(TermBuilder *builder, Slice text);
+
+/* A SEQUENCE of the words of a text, which need not be in NFC yet. */
+const Term *term_of_words(Arena *arena, Slice text, Location start);
+
+const Term *term_copy(Arena *arena, const Term *term);
+
+/* Writes the term as vlot reads it; a tree as `(category daughter ...)`. */
+void term_print(Text *text, const Term *term);
+const char *term_string(Arena *arena, const Term *term);
+
+#endif
