@@ -1,0 +1,68 @@
+/* What the rest of vlot sees of the chart: an input goes in, and a forest comes out. */
+#ifndef VLOT_CHART_ANALYSIS_H
+#define VLOT_CHART_ANALYSIS_H
+
+#include "runtime/forest/listing.h"
+#include "runtime/grammar/compiled.h"
+
+/* Each only saves work. Turning one off changes no result, which the tests check. */
+enum {
+    FILTER_LEFT_CORNER = 1, /* build no category that nothing to its left can use */
+    FILTER_LOOKAHEAD = 2,   /* await no category that cannot begin with the next word */
+    FILTER_QUICK_CHECK = 4, /* compare signatures before unifying */
+    FILTER_RELEVANCE = 8,   /* in generation, start no rule that the input cannot complete */
+    FILTER_INDEX = 16,      /* Kay's rule: hide no index that an unsaid predicate needs */
+    ALL_FILTERS = 31,
+};
+
+/* Runs a rule's `where` test on a LIST of ground terms. */
+typedef bool (*TestRunner)(void *host, void *test, const Term *values);
+
+typedef struct {
+    unsigned filters;
+    TestRunner run_test;
+    void *host;
+} SearchOptions;
+
+typedef enum { INPUT_SENTENCE, INPUT_MEANING, INPUT_WORDS } InputKind;
+
+/* One way in which a step, and perhaps a rule that ends there, applies. It labels an edge. */
+typedef struct {
+    uint32_t step;
+    uint32_t rule;    /* NONE where more daughters are to come */
+    uint32_t state;   /* of the item that results */
+    uint32_t said;    /* the cover of the rule's own predicates */
+    uint32_t hidden;  /* a mask: the predicates that must be said by now */
+    uint32_t matches; /* where the input predicate for each of the rule's is listed, or NONE */
+    uint32_t stuck;   /* a rule whose test can no longer run, or NONE */
+} Outcome;
+
+typedef struct {
+    const CompiledGrammar *grammar;
+    InputKind kind;
+    const Term *input; /* a BAG of predicates, or a SEQUENCE of words */
+    Forest *forest;
+    VECTOR(Outcome) outcomes; /* by label; an edge for a word has the label NONE */
+    Numbers matches;
+    Terms predicates;    /* the distinct ones of the input */
+    uint64_t *were_said; /* those of them that some item said */
+    uint32_t item_count;
+} Analysis;
+
+/* Parses a sentence, or generates from a bag of predicates or of words. All lives in `arena`. */
+Analysis *analyse(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *input,
+                  const SearchOptions *options);
+
+/* Something in the input that the grammar has no way to cover. */
+typedef struct {
+    const Term *part; /* a word or a predicate of the input */
+    const char *message;
+    bool is_unknown; /* else it is known, and this is a hint */
+} Obstacle;
+
+typedef VECTOR(Obstacle) Obstacles;
+
+/* Says why an analysis has no derivation, where a single word or predicate is the cause. */
+Obstacles find_obstacles(Arena *arena, const Analysis *analysis);
+
+#endif

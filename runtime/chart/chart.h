@@ -1,0 +1,89 @@
+/*
+ * The one chart engine (Kay 1980). An item is a state with what it covers: the span between two
+ * junctions, and a cover of the input bag. Parsing uses only the first and generation only the
+ * second, with all its items at junction 0. Two items combine if the first ends where the second
+ * begins and their covers can be joined.
+ *
+ * Items with the same state and the same open end form a group. Groups are compared once, when the
+ * later one is made, and linked if they may combine; an item then meets only the members of linked
+ * groups. Each pair of items meets exactly once, so the edges give exact counts.
+ */
+#ifndef VLOT_CHART_CHART_H
+#define VLOT_CHART_CHART_H
+
+#include "runtime/chart/combiner.h"
+
+typedef struct {
+    uint32_t item, far_end, cover;
+    uint64_t summary;
+} Member;
+
+typedef struct {
+    struct Group *other; /* NULL for a rule's first step */
+    uint32_t step;
+    Range outcomes; /* `first` is NONE until some pair of members needs them */
+} Link;
+
+typedef struct Group {
+    uint32_t number, state;
+    uint32_t junction; /* where a finished item begins, or an unfinished one ends */
+    bool is_finished;
+    bool is_dead; /* unfinished, and no next daughter can begin here */
+    VECTOR(Member) members;
+    VECTOR(Link) links;
+} Group;
+
+typedef struct {
+    Group *group;
+    uint32_t far_end, cover;
+    uint32_t last_edge;
+} Item;
+
+typedef struct {
+    uint32_t outcome; /* NONE for a word */
+    uint32_t left, right;
+    uint32_t previous; /* for the same item */
+} ChartEdge;
+
+/* What the filters know of a junction. A NULL set allows everything. */
+typedef struct {
+    const uint64_t *expected; /* the keys that can be of use if they begin here */
+    const uint64_t *possible; /* the keys that can begin here */
+    uint32_t next_word;       /* its key; it counts where `possible` does */
+} Junction;
+
+typedef struct {
+    Context *context;
+    Arena *arena;
+    const CompiledGrammar *grammar;
+    Combiner *combiner;
+    Covers *covers;
+    Junction *junctions;
+    VECTOR(Item) items;
+    VECTOR(ChartEdge) edges;
+    VECTOR(Group *) groups;
+    VECTOR(struct Meeting *) meetings;
+    Table item_numbers, group_numbers, meeting_numbers;
+    Numbers agenda;
+    Numbers wanted_keys; /* by the groups made since this was last emptied */
+    uint32_t current;    /* the item being combined, or NONE */
+} Chart;
+
+Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count);
+void chart_add_word(Chart *chart, uint32_t key, uint32_t from, uint32_t to, uint32_t cover);
+void chart_add_empty_rules(Chart *chart, uint32_t junction);
+
+/* Combines items until the agenda is empty. */
+void chart_run(Chart *chart);
+
+/* Returns the item for all derivations of the start category that cover this, or NONE. */
+uint32_t chart_add_goal(Chart *chart, uint32_t end, uint32_t cover);
+
+/* The drivers, in parse.c and generate.c. Each returns the goal. */
+uint32_t chart_parse(Chart *chart, const Term *words);
+uint32_t chart_generate(Chart *chart);
+
+/* In runaway.c: adds the rules at fault to the failure that a budget caused. */
+void chart_blame_budget(Chart *chart);
+
+#endif

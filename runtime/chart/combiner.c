@@ -1,0 +1,249 @@
+#include "runtime/chart/combiner.h"
+
+#include "runtime/term/snapshot.h"
+
+Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis, Input *input,
+                          const SearchOptions *options) {
+    const CompiledGrammar *grammar = analysis->grammar;
+    Combiner *combiner = arena_new(arena, Combiner);
+    *combiner = (Combiner){
+        .context = arena_context(arena),
+        .arena = arena,
+        .result_arena = result_arena,
+        .grammar = grammar,
+        .options = options,
+        .analysis = analysis,
+        .input = input,
+        .state_numbers = {.arena = arena},
+        .snapshots = {.arena = arena},
+        .wanted_signatures = {.arena = arena},
+        .want_numbers = {.arena = arena},
+        .known_ranges = {.arena = arena},
+        .matcher = matcher_create(arena, &grammar->store, grammar->register_count),
+        .outcome = {.step = ROOT_STEP, .rule = NONE},
+        .match_forms = {.arena = arena},
+    };
+    vector_push(arena, &combiner->signatures, signature_open());
+    vector_push(arena, &combiner->ranges, (Range){0, 0});
+    return combiner;
+}
+
+static uint32_t add_signature(Combiner *combiner, Address term) {
+    if ((combiner->options->filters & FILTER_QUICK_CHECK) == 0) {
+        return OPEN_SIGNATURE;
+    }
+    vector_push(combiner->arena, &combiner->signatures,
+                signature_of(&combiner->grammar->quick_check, &combiner->matcher.heap, term));
+    return combiner->signatures.count - 1;
+}
+
+static bool is_snapshot(const Combiner *combiner, uint32_t term) {
+    return term >= combiner->grammar->keys.count;
+}
+
+uint32_t combiner_state(Combiner *combiner, uint32_t step, uint32_t term, uint32_t key) {
+    uint32_t *number = table_at(&combiner->state_numbers, step, term);
+    if (*number == NONE) {
+        const bool has_parts = step == NONE && is_snapshot(combiner, term);
+        const State state = {step, term, key,
+                             has_parts ? add_signature(combiner, combiner->mother)
+                                       : OPEN_SIGNATURE};
+        *number = combiner->states.count;
+        vector_push(combiner->arena, &combiner->states, state);
+    }
+    return *number;
+}
+
+/* Returns the address of the first of the term's own roots, and appends what it owes. */
+static Address load_snapshot(Combiner *combiner, uint32_t term, uint32_t own_roots) {
+    Heap *heap = &combiner->matcher.heap;
+    const NumberSlice snapshot =
+        interned_numbers(&combiner->snapshots, term - combiner->grammar->keys.count);
+    const Address first = snapshot_load(heap, snapshot);
+    pendings_load(heap, first + own_roots, first + snapshot.items[0], &combiner->pendings);
+    return first;
+}
+
+static uint32_t term_of(const Combiner *combiner, uint32_t state) {
+    return state == NONE ? EMPTY_TERM : combiner->states.items[state].term;
+}
+
+static void load_registers(Combiner *combiner, uint32_t before) {
+    heap_clear(&combiner->matcher.heap);
+    combiner->pendings.count = 0;
+    if (term_of(combiner, before) == EMPTY_TERM) {
+        return;
+    }
+    const State *state = &combiner->states.items[before];
+    const NumberSlice live = index_get(&combiner->grammar->live_registers, state->step);
+    const Address first = load_snapshot(combiner, state->term, live.count);
+    for (uint32_t i = 0; i < live.count; i++) {
+        combiner->matcher.registers[live.items[i]] = first + i;
+    }
+}
+
+static Address load_category(Combiner *combiner, uint32_t term) {
+    if (is_snapshot(combiner, term)) {
+        return load_snapshot(combiner, term, 1);
+    }
+    Heap *heap = &combiner->matcher.heap;
+    const Address header = heap_add(heap, make_header(OPEN_ARITY, 0));
+    heap_add(heap, make_cell(CELL_ATOM, combiner->grammar->keys.items[term]));
+    return header;
+}
+
+uint32_t combiner_wanted_signature(Combiner *combiner, uint32_t step, uint32_t before) {
+    const CompiledGrammar *grammar = combiner->grammar;
+    if (grammar->steps.items[step].is_bare) {
+        return OPEN_SIGNATURE;
+    }
+    uint32_t *known = table_at(&combiner->wanted_signatures, step, before);
+    if (*known == NONE) {
+        load_registers(combiner, before);
+        const Address wanted = program_build(
+            &combiner->matcher, program_of(grammar, grammar->steps.items[step].program));
+        *known = wanted == NONE ? OPEN_SIGNATURE : add_signature(combiner, wanted);
+    }
+    return *known;
+}
+
+static bool match_daughter(Combiner *combiner, const Step *step, uint32_t daughter) {
+    const State *state = &combiner->states.items[daughter];
+    if (step->is_bare && !is_snapshot(combiner, state->term)) {
+        return state->key == step->key;
+    }
+    const uint32_t boundary = combiner->pendings.count;
+    const Address category = load_category(combiner, state->term);
+    return program_run(&combiner->matcher, program_of(combiner->grammar, step->program),
+                       category) &&
+           (combiner->pendings.count == 0 ||
+            pair_companions(combiner->grammar, &combiner->matcher.heap, &combiner->pendings,
+                            boundary));
+}
+
+static void begin_outcome(Combiner *combiner, uint32_t step, uint32_t rule) {
+    combiner->outcome = (Outcome){.step = step, .rule = rule, .matches = NONE, .stuck = NONE};
+    combiner->roots.count = 0;
+}
+
+/* Rules without arguments leave the heap empty, and need no more than this. */
+static void add_bare_outcome(Combiner *combiner, uint32_t step, uint32_t key) {
+    combiner->outcome.state = combiner_state(combiner, step, key, key);
+    vector_push(combiner->result_arena, &combiner->analysis->outcomes, combiner->outcome);
+}
+
+static bool has_live_child(const Combiner *combiner, uint32_t step) {
+    const NumberSlice children = index_get(&combiner->grammar->children, step);
+    for (uint32_t i = 0; i < children.count; i++) {
+        if (combiner->live_steps == NULL || bits_has(combiner->live_steps, children.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void continue_rules(Combiner *combiner, uint32_t step) {
+    Heap *heap = &combiner->matcher.heap;
+    begin_outcome(combiner, step, NONE);
+    if (heap->cells.count == 0) {
+        add_bare_outcome(combiner, step, EMPTY_TERM);
+        return;
+    }
+    const NumberSlice live = index_get(&combiner->grammar->live_registers, step);
+    for (uint32_t i = 0; i < live.count; i++) {
+        vector_push(combiner->arena, &combiner->roots, combiner->matcher.registers[live.items[i]]);
+    }
+    settle(combiner);
+}
+
+static Address build(Combiner *combiner, uint32_t program) {
+    return program_build(&combiner->matcher, program_of(combiner->grammar, program));
+}
+
+/* Builds all that the rule has besides its daughters. Returns false if that fails to unify. */
+static bool build_rule(Combiner *combiner, uint32_t number) {
+    const Rule *rule = &combiner->grammar->rules.items[number];
+    if (number != GOAL_RULE) {
+        combiner->mother = build(combiner, rule->mother);
+        if (combiner->mother == NONE) {
+            return false;
+        }
+        vector_push(combiner->arena, &combiner->roots, combiner->mother);
+    }
+    if (rule->test != NONE) {
+        const Pending test = {PENDING_TEST, number, 0, build(combiner, rule->test)};
+        vector_push(combiner->arena, &combiner->pendings, test);
+    }
+    if (rule->shared != NONE) {
+        const Pending part = pending_companion(rule, build(combiner, rule->shared));
+        vector_push(combiner->arena, &combiner->pendings, part);
+    }
+    bool is_built = true;
+    for (uint32_t i = 0; i < combiner->pendings.count; i++) {
+        is_built = is_built && combiner->pendings.items[i].term != NONE;
+    }
+    combiner->predicates.count = 0;
+    for (uint32_t i = 0; i < rule->predicate_count && is_built; i++) {
+        const Address predicate =
+            program_build(&combiner->matcher, predicate_program(combiner->grammar, rule, i));
+        vector_push(combiner->arena, &combiner->predicates, predicate);
+        is_built = predicate != NONE;
+    }
+    return is_built;
+}
+
+static void complete_rule(Combiner *combiner, uint32_t number) {
+    const Rule *rule = &combiner->grammar->rules.items[number];
+    begin_outcome(combiner, rule->last_step, number);
+    if (rule->is_bare && combiner->matcher.heap.cells.count == 0) {
+        add_bare_outcome(combiner, NONE, rule->key);
+    } else if (build_rule(combiner, number)) {
+        if (combiner->input->kind == INPUT_MEANING && rule->predicate_count > 0) {
+            say_predicates(combiner);
+        } else {
+            settle(combiner);
+        }
+    }
+}
+
+static void add_outcomes(Combiner *combiner, uint32_t step) {
+    Heap *heap = &combiner->matcher.heap;
+    const HeapMark mark = heap_mark(heap);
+    const uint32_t pending_count = combiner->pendings.count;
+    if (step != ROOT_STEP && has_live_child(combiner, step)) {
+        continue_rules(combiner, step);
+    }
+    const NumberSlice rules = index_get(&combiner->grammar->completions, step);
+    for (uint32_t i = 0; i < rules.count; i++) {
+        if (combiner->live_rules == NULL || bits_has(combiner->live_rules, rules.items[i])) {
+            heap_undo(heap, mark);
+            combiner->pendings.count = pending_count;
+            complete_rule(combiner, rules.items[i]);
+        }
+    }
+}
+
+Range combine(Combiner *combiner, uint32_t step, uint32_t before, uint32_t daughter) {
+    uint32_t *want = table_at(&combiner->want_numbers, step, before);
+    if (*want == NONE) {
+        *want = combiner->want_numbers.count;
+    }
+    uint32_t *known = table_at(&combiner->known_ranges, *want, daughter);
+    if (*known != NONE) {
+        return combiner->ranges.items[*known];
+    }
+    const uint32_t first = combiner->analysis->outcomes.count;
+    begin_outcome(combiner, step, NONE);
+    load_registers(combiner, before);
+    if (step == ROOT_STEP ||
+        match_daughter(combiner, &combiner->grammar->steps.items[step], daughter)) {
+        add_outcomes(combiner, step);
+    }
+    spend_steps(combiner->context, &combiner->steps, 10 + combiner->matcher.heap.cells.count);
+    const Range range = {first, combiner->analysis->outcomes.count - first};
+    *known = range.count == 0 ? 0 : combiner->ranges.count;
+    if (range.count > 0) {
+        vector_push(combiner->arena, &combiner->ranges, range);
+    }
+    return range;
+}

@@ -1,0 +1,83 @@
+/*
+ * The part of the chart that deals with terms. An item's state is a finished category, or a step
+ * with the values of its live registers. What two states give does not depend on what their items
+ * cover, so it is worked out once and remembered: the chart itself only compares integers.
+ *
+ * combiner.c runs the rules, say.c matches their predicates against the input, and settle.c decides
+ * whether what results may be kept.
+ */
+#ifndef VLOT_CHART_COMBINER_H
+#define VLOT_CHART_COMBINER_H
+
+#include "runtime/chart/input.h"
+#include "runtime/chart/pending.h"
+
+/* A term number below the count of keys is that key's bare name. The others are snapshots. */
+enum { EMPTY_TERM = 0, OPEN_SIGNATURE = 0 };
+
+typedef struct {
+    uint32_t step; /* NONE for a finished category or a word */
+    uint32_t term;
+    uint32_t key, signature; /* if finished */
+} State;
+
+typedef struct {
+    uint32_t first, count;
+} Range;
+
+typedef struct {
+    Context *context;
+    Arena *arena, *result_arena;
+    const CompiledGrammar *grammar;
+    const SearchOptions *options;
+    Analysis *analysis; /* takes the outcomes */
+    Input *input;
+    const uint64_t *live_steps, *live_rules; /* NULL where all are */
+
+    VECTOR(State) states;
+    Table state_numbers;
+    Interner snapshots;
+    VECTOR(Signature) signatures;
+    Table wanted_signatures; /* by step and state */
+    Table want_numbers;      /* by step and state */
+    Table known_ranges;      /* by want and state */
+    VECTOR(Range) ranges;
+    uint64_t steps;
+
+    /* The combination at hand. */
+    Matcher matcher;
+    Outcome outcome;
+    Address mother;
+    Pendings pendings, settled;
+    Numbers predicates; /* the addresses of the rule's own */
+    Numbers matches;    /* the input member that each of them says */
+    Interner match_forms;
+    Numbers roots, snapshot, parts, labels, scratch;
+} Combiner;
+
+Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis, Input *input,
+                          const SearchOptions *options);
+
+uint32_t combiner_state(Combiner *combiner, uint32_t step, uint32_t term, uint32_t key);
+
+/* The signature of the daughter that `step` would match after the state `before`. */
+uint32_t combiner_wanted_signature(Combiner *combiner, uint32_t step, uint32_t before);
+
+/*
+ * The outcomes of matching the finished state `daughter` at `step`, after the state `before`, which
+ * is NONE at a first step. For the rules without daughters, pass ROOT_STEP and NONE twice.
+ */
+Range combine(Combiner *combiner, uint32_t step, uint32_t before, uint32_t daughter);
+
+/* In say.c: calls `settle` for each way in which the input has the rule's predicates. */
+void say_predicates(Combiner *combiner);
+
+typedef enum { SHAPE_CLASHES, SHAPE_PARTIAL, SHAPE_COMPLETE } ShapeMatch;
+
+/* In say.c: labels the variables of `term` from a term of the input, and compares their shapes. */
+ShapeMatch match_shape(Combiner *combiner, Address term, Address wanted);
+
+/* In settle.c: adds the outcome that `roots` and `pendings` make, unless it is ruled out. */
+void settle(Combiner *combiner);
+
+#endif

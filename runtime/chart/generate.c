@@ -1,0 +1,100 @@
+/*
+ * Chart generation (Kay 1996). From a bag of words, each word covers itself. From a meaning, words
+ * are free and rules cover their predicates; only the rules that the input's symbols lead to are
+ * looked at, so the size of the lexicon does not matter.
+ */
+#include "runtime/chart/chart.h"
+
+typedef struct {
+    Chart *chart;
+    const Input *input;
+    uint64_t *live_steps, *live_rules, *live_keys;
+    Numbers words;
+    Symbols symbols;
+} Selection;
+
+static bool is_relevant(Selection *selection, const Rule *rule) {
+    list_predicate_symbols(selection->chart->arena, rule->predicates, &selection->symbols);
+    for (uint32_t i = 0; i < selection->symbols.count; i++) {
+        if (input_mentions(selection->input, selection->symbols.items[i]).count == 0) {
+            return false;
+        }
+    }
+    return rule->shared == NONE || input_family_limit(selection->input, rule) > 0;
+}
+
+static void select_rule(Selection *selection, uint32_t number) {
+    const CompiledGrammar *grammar = selection->chart->grammar;
+    bits_add(selection->live_rules, number);
+    for (uint32_t step = grammar->rules.items[number].last_step;
+         step != ROOT_STEP && bits_add(selection->live_steps, step);
+         step = grammar->steps.items[step].parent) {
+        const uint32_t key = grammar->steps.items[step].key;
+        if (key >= grammar->first_word_key && bits_add(selection->live_keys, key)) {
+            vector_push(selection->chart->arena, &selection->words, key);
+        }
+    }
+}
+
+static void select_by_symbol(Selection *selection, Symbol symbol) {
+    const CompiledGrammar *grammar = selection->chart->grammar;
+    const NumberSlice rules = index_get(&grammar->rules_by_symbol, symbol);
+    for (uint32_t i = 0; i < rules.count; i++) {
+        if (is_relevant(selection, &grammar->rules.items[rules.items[i]])) {
+            select_rule(selection, rules.items[i]);
+        }
+    }
+}
+
+static void add_free_words(Chart *chart) {
+    const CompiledGrammar *grammar = chart->grammar;
+    const Input *input = chart->combiner->input;
+    Selection selection = {
+        .chart = chart,
+        .input = input,
+        .live_steps = bits_create(chart->arena, grammar->steps.count),
+        .live_rules = bits_create(chart->arena, grammar->rules.count),
+        .live_keys = bits_create(chart->arena, grammar->keys.count),
+    };
+    bits_add(selection.live_rules, GOAL_RULE);
+    if ((chart->combiner->options->filters & FILTER_RELEVANCE) != 0) {
+        select_by_symbol(&selection, NO_SYMBOL);
+        for (uint32_t i = 0; i < input->symbols.count; i++) {
+            select_by_symbol(&selection, input->symbols.items[i]);
+        }
+    } else {
+        for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
+            select_rule(&selection, i);
+        }
+    }
+    chart->combiner->live_steps = selection.live_steps;
+    chart->combiner->live_rules = selection.live_rules;
+    /* The word that was written first is then combined first, and listed first among equals. */
+    numbers_make_set(selection.words.items, selection.words.count);
+    while (selection.words.count > 0) {
+        chart_add_word(chart, vector_pop(&selection.words), 0, 0, EMPTY_COVER);
+    }
+}
+
+static bool add_input_words(Chart *chart) {
+    const Terms *words = &chart->combiner->input->members;
+    for (uint32_t i = words->count; i-- > 0;) {
+        const uint32_t key = name_use(chart->grammar, words->items[i]->symbol).word_key;
+        if (key == KEY_ANY) {
+            return false;
+        }
+        chart_add_word(chart, key, 0, 0, cover_of(chart->covers, (NumberSlice){&i, 1}));
+    }
+    return true;
+}
+
+uint32_t chart_generate(Chart *chart) {
+    if (chart->combiner->input->kind == INPUT_MEANING) {
+        add_free_words(chart);
+    } else if (!add_input_words(chart)) {
+        return NONE;
+    }
+    chart_add_empty_rules(chart, 0);
+    chart_run(chart);
+    return chart_add_goal(chart, 0, chart->covers->full);
+}

@@ -1,0 +1,37 @@
+/* An input as a bag of distinct members, words or predicates, indexed by their symbols. */
+#ifndef VLOT_CHART_INPUT_H
+#define VLOT_CHART_INPUT_H
+
+#include "runtime/chart/analysis.h"
+#include "runtime/chart/cover.h"
+
+typedef struct {
+    const CompiledGrammar *grammar;
+    InputKind kind;
+    Terms members;
+    Numbers copies; /* by member */
+    Covers covers;
+    Symbols symbols;      /* that the members mention */
+    Table symbol_numbers; /* each one's place in `symbols` */
+    Index mentions;       /* by that place: the members that mention it */
+    Index uses;           /* likewise, leaving out those that have it only as their name */
+    ProgramStore store;
+    Numbers programs; /* by member: builds the predicate */
+} Input;
+
+Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *term);
+
+/* The members that have the symbol anywhere, and those that have it in an argument. */
+NumberSlice input_mentions(const Input *input, Symbol symbol);
+NumberSlice input_uses(const Input *input, Symbol symbol);
+
+/* An index is a constant of the input that the grammar never writes. */
+static inline bool is_index(const CompiledGrammar *grammar, Symbol symbol) {
+    return symbol != SYMBOL_EMPTY_LIST && symbol != SYMBOL_LIST_CELL &&
+           (name_use(grammar, symbol).flags & NAME_IS_WRITTEN) == 0;
+}
+
+/* How often at most a derivation of the input can choose an entry that has companions. */
+uint32_t input_family_limit(const Input *input, const Rule *rule);
+
+#endif

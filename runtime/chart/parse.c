@@ -1,0 +1,66 @@
+/*
+ * Parsing: the chart is filled from left to right, so that all that can want a word is known before
+ * it is read. The left-corner and lookahead filters (Moore 2000) look at names alone, and each is
+ * one search of the grammar's left-corner relation per position.
+ */
+#include "runtime/chart/chart.h"
+
+/* The categories that can begin with the word. */
+static const uint64_t *find_possible(Chart *chart, uint32_t word, Numbers *stack) {
+    uint64_t *possible = bits_create(chart->arena, chart->grammar->first_word_key);
+    if (word != KEY_ANY) {
+        vector_push(chart->arena, stack, word);
+        index_close(&chart->grammar->corner_of, chart->arena, stack, possible, NULL);
+    }
+    return possible;
+}
+
+static const uint64_t *find_expected(Chart *chart, const uint64_t *possible, Numbers *stack) {
+    uint64_t *expected = bits_create(chart->arena, chart->grammar->first_word_key);
+    for (uint32_t i = 0; i < chart->wanted_keys.count; i++) {
+        const uint32_t key = chart->wanted_keys.items[i];
+        if (key < chart->grammar->first_word_key && bits_add(expected, key)) {
+            vector_push(chart->arena, stack, key);
+        }
+    }
+    index_close(&chart->grammar->corners, chart->arena, stack, expected, possible);
+    return expected;
+}
+
+static bool are_all_known(const CompiledGrammar *grammar, const Term *words) {
+    for_each_child (word, words) {
+        if (name_use(grammar, word->symbol).word_key == KEY_ANY) {
+            return false;
+        }
+    }
+    return true;
+}
+
+uint32_t chart_parse(Chart *chart, const Term *words) {
+    const CompiledGrammar *grammar = chart->grammar;
+    const unsigned filters = grammar->has_open_names ? 0 : chart->combiner->options->filters;
+    const uint32_t length = words->size - 1;
+    if (!are_all_known(grammar, words)) {
+        return NONE;
+    }
+    Numbers stack = {0};
+    vector_push(chart->arena, &chart->wanted_keys, grammar->steps.items[GOAL_STEP].key);
+    for (uint32_t at = 0; at <= length; at++) {
+        Junction *junction = &chart->junctions[at];
+        junction->next_word =
+            at < length ? name_use(grammar, words[at + 1].symbol).word_key : KEY_ANY;
+        if ((filters & FILTER_LOOKAHEAD) != 0) {
+            junction->possible = find_possible(chart, junction->next_word, &stack);
+        }
+        if (at > 0) {
+            chart_add_word(chart, junction[-1].next_word, at - 1, at, EMPTY_COVER);
+        }
+        chart_add_empty_rules(chart, at);
+        chart_run(chart);
+        if ((filters & FILTER_LEFT_CORNER) != 0) {
+            junction->expected = find_expected(chart, junction->possible, &stack);
+        }
+        chart->wanted_keys.count = 0;
+    }
+    return chart_add_goal(chart, length, EMPTY_COVER);
+}

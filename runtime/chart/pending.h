@@ -1,0 +1,44 @@
+/*
+ * What an item still owes: it travels up with the item, and is part of what packs. In a snapshot
+ * each takes three roots, after the item's own.
+ */
+#ifndef VLOT_CHART_PENDING_H
+#define VLOT_CHART_PENDING_H
+
+#include "runtime/grammar/compiled.h"
+
+typedef enum {
+    PENDING_COMPANION, /* some parts of an entry with companions; the term is what they share */
+    PENDING_SHAPE,     /* a predicate with structured arguments, and what it must become */
+    PENDING_TEST,      /* the values for a rule's test */
+    PENDING_INDEX,     /* an index that is hidden; only kept where Kay's rule is off */
+} PendingKind;
+
+typedef struct {
+    PendingKind kind;
+    uint32_t subject; /* the family, the input predicate, the rule, or the index */
+    uint32_t parts;   /* of a family: a bit for each that has been found */
+    Address term;
+} Pending;
+
+typedef VECTOR(Pending) Pendings;
+
+enum { ROOTS_PER_PENDING = 3 };
+
+/* Appends those that a loaded snapshot has between these two roots. */
+void pendings_load(const Heap *heap, Address first, Address end, Pendings *pendings);
+
+/* Sorts the list, and appends the roots for it. */
+void pendings_store(Heap *heap, Pendings *pendings, Numbers *roots);
+
+Pending pending_companion(const Rule *rule, Address shared);
+
+/*
+ * Pairs the companions from `boundary` on with those before it, nearest first, as brackets pair.
+ * Only the tree decides which go together, so parsing and generation agree. Returns false if a pair
+ * does not unify.
+ */
+bool pair_companions(const CompiledGrammar *grammar, Heap *heap, Pendings *pendings,
+                     uint32_t boundary);
+
+#endif

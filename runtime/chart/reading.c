@@ -1,0 +1,238 @@
+#include "runtime/chart/reading.h"
+
+#include "runtime/chart/input.h"
+#include "runtime/chart/replay.h"
+#include "runtime/term/bag.h"
+#include "runtime/term/snapshot.h"
+
+static void read_predicates(TermReader *reader, const Replay *replay) {
+    for (uint32_t i = 0; i < replay->predicates.count; i++) {
+        term_read(reader, replay->predicates.items[i]);
+    }
+}
+
+static Term *read_bag(TermReader *reader, const Replay *replay) {
+    const uint32_t mark = term_open(reader->builder, TERM_BAG, NO_SYMBOL);
+    read_predicates(reader, replay);
+    term_close(reader->builder, mark);
+    return &reader->builder->items[mark];
+}
+
+static bool is_named_variable(const Term *node) {
+    return node->kind == TERM_VARIABLE && node->symbol != NO_SYMBOL;
+}
+
+/* Chooses x1, x2, ... for the bag's variables, passing over those that the grammar writes. */
+static Table choose_constants(Arena *arena, const CompiledGrammar *grammar, const Term *bag) {
+    Table constants = {.arena = arena};
+    uint32_t counter = 0;
+    for_each_node (node, bag) {
+        uint32_t *constant = is_named_variable(node) ? table_at(&constants, node->symbol, 0) : NULL;
+        while (constant != NULL && (*constant == NONE || !is_index(grammar, *constant))) {
+            *constant = symbol_format(arena_context(arena), "x%u", ++counter);
+        }
+    }
+    return constants;
+}
+
+static void replace_variables(Term *term, const Table *constants) {
+    for (Term *node = term; node < term_after(term); node++) {
+        const Symbol constant =
+            is_named_variable(node) ? table_get(constants, node->symbol, 0) : NONE;
+        if (constant != NONE) {
+            *node = (Term){TERM_CONSTANT, 0, constant, 1};
+        }
+    }
+}
+
+/* An edge whose tails are not all read yet, and the tree that it opened, if any. */
+typedef struct {
+    uint32_t tails_left, mark;
+} OpenEdge;
+
+static const Rule *shown_rule(const Analysis *analysis, const Edge *edge) {
+    const uint32_t number = edge->label == NONE ? NONE : analysis->outcomes.items[edge->label].rule;
+    const Rule *rule = number == NONE ? NULL : &analysis->grammar->rules.items[number];
+    return rule == NULL || rule->is_helper ? NULL : rule;
+}
+
+const Term *derivation_tree(Arena *arena, const Analysis *analysis, Derivation derivation) {
+    Replay *replay = replay_derivation(arena, analysis, derivation);
+    TermBuilder builder = {.arena = arena};
+    TermReader reader = term_reader_create(&replay->matcher.heap, &builder);
+    const Table constants = choose_constants(arena, analysis->grammar, read_bag(&reader, replay));
+    reader.quiet_feature = analysis->grammar->source->quiet_feature;
+    builder.count = 0;
+    VECTOR(OpenEdge) open = {0};
+    for (uint32_t i = 0; i < derivation.count; i++) {
+        const Edge *edge = &analysis->forest->edges[derivation.items[i]];
+        const Rule *rule = shown_rule(analysis, edge);
+        uint32_t mark = NONE;
+        if (rule != NULL) {
+            mark = term_open(&builder, TERM_TREE, rule->declaration->name);
+            term_read(&reader, replay->mothers[i]);
+        } else if (edge->word != NO_SYMBOL) {
+            term_add_leaf(&builder, TERM_WORD, edge->word);
+        }
+        vector_push(arena, &open, (OpenEdge){edge->tail_count + 1, mark});
+        while (open.count > 0 && --vector_last(&open).tails_left == 0) {
+            mark = vector_pop(&open).mark;
+            if (mark != NONE) {
+                term_close(&builder, mark);
+            }
+        }
+    }
+    replace_variables(builder.items, &constants);
+    return builder.items;
+}
+
+struct MeaningListing {
+    Arena *arena;
+    Arena *current; /* holds the last meaning, and the replay that it came from */
+    const Analysis *analysis;
+    Listing *derivations; /* NULL where there is only the one in `edges` */
+    Numbers edges;
+    uint64_t variant; /* the next way of spelling out the derivation's alternatives */
+    Interner seen;
+};
+
+/* Two derivations of one node look the same if their predicates hang on it in the same way. */
+static void view_meaning(void *data, Derivation derivation, Arena *arena, Numbers *view) {
+    const MeaningListing *listing = data;
+    Arena *scratch = arena_open(arena_context(arena));
+    Replay *replay = replay_derivation(scratch, listing->analysis, derivation);
+    TermBuilder builder = {.arena = scratch};
+    TermReader reader = term_reader_create(&replay->matcher.heap, &builder);
+    reader.shows_identity = true;
+    term_open(&builder, TERM_BAG, NO_SYMBOL);
+    const uint32_t outside = term_open(&builder, TERM_SEQUENCE, NO_SYMBOL);
+    for (uint32_t i = 0; i < replay->outside.count; i++) {
+        term_read(&reader, replay->outside.items[i]);
+    }
+    term_close(&builder, outside);
+    read_predicates(&reader, replay);
+    term_close(&builder, 0);
+    const Term *form = bag_canonical(scratch, builder.items);
+    for_each_node (node, form) {
+        const uint32_t words[] = {(uint32_t)node->kind << 16 | node->flags, node->symbol,
+                                  node->size};
+        numbers_append(arena, view, words, COUNT_OF(words));
+    }
+    arena_close(scratch);
+}
+
+static void close_current(void *resource) {
+    arena_close(((MeaningListing *)resource)->current);
+}
+
+static MeaningListing *create_listing(Arena *arena, const Analysis *analysis) {
+    MeaningListing *listing = arena_new(arena, MeaningListing);
+    *listing = (MeaningListing){.arena = arena, .analysis = analysis, .seen = {.arena = arena}};
+    arena_defer(arena, close_current, listing);
+    return listing;
+}
+
+MeaningListing *meanings_of_derivation(Arena *arena, const Analysis *analysis,
+                                       Derivation derivation) {
+    MeaningListing *listing = create_listing(arena, analysis);
+    numbers_append(arena, &listing->edges, derivation.items, derivation.count);
+    return listing;
+}
+
+MeaningListing *meanings_of_forest(Arena *arena, const Analysis *analysis) {
+    MeaningListing *listing = create_listing(arena, analysis);
+    listing->derivations = listing_create(arena, analysis->forest, view_meaning, listing);
+    Derivation first;
+    if (listing_next(listing->derivations, &first)) {
+        numbers_append(arena, &listing->edges, first.items, first.count);
+    }
+    if (analysis->kind == INPUT_MEANING || !analysis->grammar->has_predicates) {
+        listing->derivations = NULL; /* all derivations mean the same */
+    }
+    return listing;
+}
+
+/* Reads `variant` as a number with one digit for each set. Returns false past the last one. */
+static bool spell_out_choices(Arena *arena, Replay *replay, uint64_t variant) {
+    Heap *heap = &replay->matcher.heap;
+    Numbers parts = {0};
+    heap_list_parts(heap, replay->predicates.items, replay->predicates.count, &parts);
+    for (uint32_t i = parts.count; i > 0; i--) {
+        const Cell cell = heap->cells.items[parts.items[i - 1]];
+        if (cell_tag(cell) == CELL_CHOICE) {
+            TermBuilder builder = {.arena = arena};
+            TermReader reader = term_reader_create(heap, &builder);
+            term_read(&reader, parts.items[i - 1]);
+            const uint32_t count = builder.count - 1;
+            heap_unify_cell(heap, parts.items[i - 1],
+                            make_cell(CELL_ATOM, builder.items[1 + variant % count].symbol));
+            variant /= count;
+        }
+    }
+    return variant == 0;
+}
+
+/* Returns the next variant of the current derivation with its variables unnamed, or NULL. */
+static Term *next_variant(MeaningListing *listing) {
+    Arena *arena = arena_open(arena_context(listing->arena));
+    arena_keep(arena);
+    arena_close(listing->current);
+    listing->current = arena;
+    Replay *replay = replay_derivation(arena, listing->analysis,
+                                       (Derivation){listing->edges.items, listing->edges.count});
+    if (!spell_out_choices(arena, replay, listing->variant++)) {
+        return NULL;
+    }
+    TermBuilder builder = {.arena = arena};
+    TermReader reader = term_reader_create(&replay->matcher.heap, &builder);
+    return read_bag(&reader, replay);
+}
+
+static void move_to_next_derivation(MeaningListing *listing) {
+    Derivation next;
+    const bool has_next = listing->derivations != NULL && listing_next(listing->derivations, &next);
+    listing->edges.count = 0;
+    listing->variant = 0;
+    if (has_next) {
+        numbers_append(listing->arena, &listing->edges, next.items, next.count);
+    }
+}
+
+const Term *meanings_next(MeaningListing *listing) {
+    for (uint64_t steps = 0; listing->edges.count > 0;) {
+        spend_steps(arena_context(listing->arena), &steps, 100 * (uint64_t)listing->edges.count);
+        Term *bag = next_variant(listing);
+        if (bag == NULL) {
+            move_to_next_derivation(listing);
+            continue;
+        }
+        const Term *form = bag_canonical(listing->current, bag);
+        if (interner_add(&listing->seen, form, form->size * sizeof *form)) {
+            const Table constants =
+                choose_constants(listing->current, listing->analysis->grammar, bag);
+            replace_variables(bag, &constants);
+            return bag;
+        }
+    }
+    return NULL;
+}
+
+static const Term *without_index_names(Arena *arena, const CompiledGrammar *grammar,
+                                       const Term *bag) {
+    Term *copy = arena_copy(arena, bag, bag->size * sizeof *bag);
+    for_each_child (predicate, bag) {
+        for (const Term *node = predicate + 1; node < term_after(predicate); node++) {
+            if (node->kind == TERM_CONSTANT && node[-1].kind != TERM_STRUCTURE &&
+                is_index(grammar, node->symbol)) {
+                copy[node - bag].kind = TERM_VARIABLE;
+            }
+        }
+    }
+    return bag_canonical(arena, copy);
+}
+
+bool is_same_meaning(Arena *arena, const CompiledGrammar *grammar, const Term *left,
+                     const Term *right) {
+    return term_equal(without_index_names(arena, grammar, left),
+                      without_index_names(arena, grammar, right));
+}

@@ -1,0 +1,128 @@
+#include "runtime/chart/replay.h"
+
+#include "runtime/chart/pending.h"
+
+/* What a replayed edge hands to the one above it. */
+typedef struct {
+    Address category; /* NONE for a word, or where the rule is unfinished */
+    Numbers registers;
+    Pendings companions;
+} Piece;
+
+typedef struct {
+    Arena *arena;
+    const Analysis *analysis;
+    Replay *replay;
+    VECTOR(Piece) pieces;
+    ProgramStore input_store;
+    ProgramCompiler input_compiler;
+} Player;
+
+static void bind_to_input(Player *player, Address predicate, uint32_t member) {
+    const uint32_t program =
+        program_compile(&player->input_compiler, player->analysis->predicates.items[member]);
+    program_run(&player->replay->matcher, interned_numbers(&player->input_store.programs, program),
+                predicate);
+}
+
+static void finish_rule(Player *player, const Outcome *outcome, Piece *piece) {
+    const CompiledGrammar *grammar = player->analysis->grammar;
+    const Rule *rule = &grammar->rules.items[outcome->rule];
+    Replay *replay = player->replay;
+    Matcher *matcher = &replay->matcher;
+    if (rule->mother != NONE) {
+        piece->category = program_build(matcher, program_of(grammar, rule->mother));
+    }
+    if (rule->test != NONE) {
+        program_build(matcher, program_of(grammar, rule->test));
+    }
+    if (rule->shared != NONE) {
+        const Address shared = program_build(matcher, program_of(grammar, rule->shared));
+        vector_push(player->arena, &piece->companions, pending_companion(rule, shared));
+    }
+    /* The whole list is made backwards. */
+    vector_reserve(player->arena, &replay->predicates, rule->predicate_count);
+    replay->predicates.count += rule->predicate_count;
+    for (uint32_t i = 0; i < rule->predicate_count; i++) {
+        const Address predicate = program_build(matcher, predicate_program(grammar, rule, i));
+        replay->predicates.items[replay->predicates.count - 1 - i] = predicate;
+        if (outcome->matches != NONE) {
+            bind_to_input(player, predicate, player->analysis->matches.items[outcome->matches + i]);
+        }
+    }
+}
+
+static void match_daughter(Player *player, const Step *step, Piece *piece, const Piece *daughter) {
+    const CompiledGrammar *grammar = player->analysis->grammar;
+    Matcher *matcher = &player->replay->matcher;
+    const NumberSlice live = index_get(&grammar->live_registers, step->parent);
+    for (uint32_t i = 0; i < piece->registers.count; i++) {
+        matcher->registers[live.items[i]] = piece->registers.items[i];
+    }
+    if (daughter->category != NONE) {
+        program_run(matcher, program_of(grammar, step->program), daughter->category);
+    }
+    const uint32_t boundary = piece->companions.count;
+    for (uint32_t i = 0; i < daughter->companions.count; i++) {
+        vector_push(player->arena, &piece->companions, daughter->companions.items[i]);
+    }
+    pair_companions(grammar, &matcher->heap, &piece->companions, boundary);
+}
+
+static Piece play_edge(Player *player, const Edge *edge) {
+    const CompiledGrammar *grammar = player->analysis->grammar;
+    Piece piece = edge->tail_count == 2 ? vector_pop(&player->pieces) : (Piece){.category = NONE};
+    if (edge->label == NONE) {
+        return piece;
+    }
+    const Outcome *outcome = &player->analysis->outcomes.items[edge->label];
+    if (edge->tail_count > 0) {
+        const Piece daughter = vector_pop(&player->pieces);
+        match_daughter(player, &grammar->steps.items[outcome->step], &piece, &daughter);
+    }
+    piece.registers.count = 0;
+    if (outcome->rule != NONE) {
+        finish_rule(player, outcome, &piece);
+        return piece;
+    }
+    const NumberSlice live = index_get(&grammar->live_registers, outcome->step);
+    for (uint32_t i = 0; i < live.count; i++) {
+        vector_push(player->arena, &piece.registers,
+                    player->replay->matcher.registers[live.items[i]]);
+    }
+    return piece;
+}
+
+static void reverse(Numbers *numbers) {
+    for (uint32_t low = 0, high = numbers->count; low + 1 < high; low++, high--) {
+        const uint32_t swapped = numbers->items[low];
+        numbers->items[low] = numbers->items[high - 1];
+        numbers->items[high - 1] = swapped;
+    }
+}
+
+Replay *replay_derivation(Arena *arena, const Analysis *analysis, Derivation derivation) {
+    const CompiledGrammar *grammar = analysis->grammar;
+    Replay *replay = arena_new(arena, Replay);
+    replay->matcher = matcher_create(arena, &grammar->store, grammar->register_count);
+    replay->mothers = arena_array(arena, Address, derivation.count);
+    Player player = {arena, analysis, replay, .input_store = program_store_create(arena)};
+    player.input_compiler = program_compiler_create(arena, &player.input_store);
+    Piece top = {.category = NONE};
+    vector_reserve(arena, &player.pieces, 2);
+    /* Backwards, each edge comes after its tails, and its first tail is on top. */
+    for (uint32_t i = derivation.count; i > 0; i--) {
+        top = play_edge(&player, &analysis->forest->edges[derivation.items[i - 1]]);
+        replay->mothers[i - 1] = top.category;
+        vector_push(arena, &player.pieces, top);
+    }
+    reverse(&replay->predicates);
+    replay->outside = top.registers;
+    if (top.category != NONE) {
+        vector_push(arena, &replay->outside, top.category);
+    }
+    for (uint32_t i = 0; i < top.companions.count; i++) {
+        vector_push(arena, &replay->outside, top.companions.items[i].term);
+    }
+    return replay;
+}

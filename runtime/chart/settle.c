@@ -1,0 +1,264 @@
+/*
+ * Decides whether a combination may be kept, and makes its outcome. Only what the roots lead to can
+ * still change, so all else must be in order now: tests run, shapes complete, constants supplied.
+ * An index that is no longer led to must be one variable, and all its predicates must be said. That
+ * is the rule of Kay (1996), and here it follows from what a meaning is.
+ */
+#include "runtime/chart/combiner.h"
+
+#include "runtime/term/snapshot.h"
+
+typedef struct {
+    Combiner *combiner;
+    Heap *heap;
+    Arena *scratch;
+    Table visible; /* the addresses that later combinations can reach */
+} Settlement;
+
+static void find_visible(Settlement *settlement) {
+    Combiner *combiner = settlement->combiner;
+    Numbers *roots = &combiner->scratch;
+    roots->count = 0;
+    numbers_append(combiner->arena, roots, combiner->roots.items, combiner->roots.count);
+    for (uint32_t i = 0; i < combiner->pendings.count; i++) {
+        if (combiner->pendings.items[i].kind == PENDING_COMPANION) {
+            vector_push(combiner->arena, roots, combiner->pendings.items[i].term);
+        }
+    }
+    heap_list_parts(settlement->heap, roots->items, roots->count, &combiner->parts);
+    for (uint32_t i = 0; i < combiner->parts.count; i++) {
+        *table_at(&settlement->visible, combiner->parts.items[i], 0) = 1;
+    }
+}
+
+static bool can_change(Settlement *settlement, Address term) {
+    Numbers *parts = &settlement->combiner->parts;
+    heap_list_parts(settlement->heap, &term, 1, parts);
+    for (uint32_t i = 0; i < parts->count; i++) {
+        if (cell_tag(settlement->heap->cells.items[parts->items[i]]) != CELL_LABEL &&
+            table_get(&settlement->visible, parts->items[i], 0) != NONE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void keep(Combiner *combiner, const Pending *pending) {
+    vector_push(combiner->arena, &combiner->settled, *pending);
+}
+
+static bool settle_companion(Combiner *combiner, const Pending *pending) {
+    uint32_t open = 1;
+    for (uint32_t i = 0; i < combiner->settled.count; i++) {
+        open += combiner->settled.items[i].kind == PENDING_COMPANION &&
+                combiner->settled.items[i].subject == pending->subject;
+    }
+    keep(combiner, pending);
+    return combiner->outcome.rule != GOAL_RULE &&
+           open <= input_family_limit(combiner->input,
+                                      &combiner->grammar->rules.items[pending->subject]);
+}
+
+static ShapeMatch match_pair(Combiner *combiner, Address pair) {
+    pair = heap_resolve(&combiner->matcher.heap, pair);
+    return match_shape(combiner, pair + 2, pair + 3);
+}
+
+static bool settle_shape(Settlement *settlement, const Pending *pending) {
+    const ShapeMatch match = match_pair(settlement->combiner, pending->term);
+    if (match != SHAPE_CLASHES && can_change(settlement, pending->term)) {
+        keep(settlement->combiner, pending);
+        return true;
+    }
+    return match == SHAPE_COMPLETE;
+}
+
+/* A cycle of rules brings the same test again and again. */
+static bool is_kept_already(Settlement *settlement, TermReader *reader, const Pending *test,
+                            uint32_t values) {
+    const Pendings *settled = &settlement->combiner->settled;
+    for (uint32_t i = 0; i < settled->count; i++) {
+        if (settled->items[i].kind == PENDING_TEST && settled->items[i].subject == test->subject) {
+            const uint32_t other = reader->builder->count;
+            term_read(reader, settled->items[i].term);
+            if (term_equal(&reader->builder->items[values], &reader->builder->items[other])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool settle_test(Settlement *settlement, const Pending *test) {
+    Combiner *combiner = settlement->combiner;
+    TermBuilder builder = {.arena = settlement->scratch};
+    TermReader reader = term_reader_create(settlement->heap, &builder);
+    term_read(&reader, test->term);
+    if (term_is_ground(builder.items)) {
+        const Declaration *declaration = combiner->grammar->rules.items[test->subject].declaration;
+        return combiner->options->run_test(combiner->options->host, declaration->test,
+                                           builder.items);
+    }
+    if (!can_change(settlement, test->term)) {
+        combiner->outcome.stuck = test->subject;
+    } else if (!is_kept_already(settlement, &reader, test, 0)) {
+        keep(combiner, test);
+    }
+    return true;
+}
+
+static bool settle_pending(Settlement *settlement, const Pending *pending) {
+    switch (pending->kind) {
+    case PENDING_COMPANION:
+        return settle_companion(settlement->combiner, pending);
+    case PENDING_SHAPE:
+        return settle_shape(settlement, pending);
+    case PENDING_TEST:
+        return settle_test(settlement, pending);
+    case PENDING_INDEX:
+        break; /* found again, if it is still hidden */
+    }
+    return true;
+}
+
+static bool settle_pendings(Combiner *combiner) {
+    const Pendings *pendings = &combiner->pendings;
+    /* First, since the labels that shapes hand out can be what a test is waiting for. */
+    for (uint32_t i = 0; i < pendings->count; i++) {
+        if (pendings->items[i].kind == PENDING_SHAPE &&
+            match_pair(combiner, pendings->items[i].term) == SHAPE_CLASHES) {
+            return false;
+        }
+    }
+    Arena *scratch = arena_open(combiner->context);
+    Settlement settlement = {combiner, &combiner->matcher.heap, scratch, {.arena = scratch}};
+    find_visible(&settlement);
+    bool holds = true;
+    for (uint32_t i = 0; i < pendings->count && holds; i++) {
+        holds = settle_pending(&settlement, &pendings->items[i]);
+    }
+    arena_close(scratch);
+    spend_steps(combiner->context, &combiner->steps, 100 * (uint64_t)pendings->count);
+    return holds;
+}
+
+static void take_snapshot(Combiner *combiner) {
+    Numbers *roots = &combiner->roots;
+    const uint32_t own = roots->count;
+    pendings_store(&combiner->matcher.heap, &combiner->settled, roots);
+    snapshot_take(&combiner->matcher.heap, roots->items, roots->count, &combiner->snapshot);
+    roots->count = own;
+}
+
+static void find_labels(Combiner *combiner) {
+    const Numbers *cells = &combiner->matcher.heap.cells;
+    combiner->labels.count = 0;
+    for (Address at = 0; at < cells->count; at++) {
+        if (cell_tag(cells->items[at]) == CELL_LABEL) {
+            vector_push(combiner->arena, &combiner->labels, at);
+        }
+    }
+}
+
+static bool has_twin(const Combiner *combiner, Address label) {
+    const Cell *cells = combiner->matcher.heap.cells.items;
+    for (uint32_t i = 0; i < combiner->labels.count; i++) {
+        const Address other = combiner->labels.items[i];
+        if (other != label && cells[other] == cells[label]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether one of these predicates is counted as said, but has not all its labels yet. */
+static bool is_any_unfinished(const Combiner *combiner, const Numbers *members) {
+    for (uint32_t i = 0; i < combiner->settled.count; i++) {
+        const Pending *pending = &combiner->settled.items[i];
+        if (pending->kind == PENDING_SHAPE && numbers_contain(members, pending->subject)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Checks the labels that the snapshot left out. */
+static bool settle_labels(Combiner *combiner) {
+    const Heap *heap = &combiner->matcher.heap;
+    const bool may_hide =
+        (combiner->options->filters & FILTER_INDEX) != 0 || combiner->outcome.rule == GOAL_RULE;
+    Numbers *needed = &combiner->scratch;
+    const uint32_t settled_count = combiner->settled.count;
+    needed->count = 0;
+    find_labels(combiner);
+    for (uint32_t i = 0; i < combiner->labels.count; i++) {
+        const Address address = combiner->labels.items[i];
+        const Cell label = heap->cells.items[address];
+        if (heap_was_reached(heap, address)) {
+            continue;
+        }
+        if (!label_is_index(label) || (may_hide && has_twin(combiner, address))) {
+            return false;
+        }
+        if (may_hide) {
+            const NumberSlice members = input_uses(combiner->input, cell_symbol(label));
+            numbers_append(combiner->arena, needed, members.items, members.count);
+        } else {
+            keep(combiner, &(Pending){PENDING_INDEX, cell_symbol(label), 0, address});
+        }
+    }
+    if (needed->count > 0) {
+        combiner->outcome.hidden =
+            cover_mask(&combiner->input->covers, (NumberSlice){needed->items, needed->count});
+    }
+    if (combiner->settled.count > settled_count) {
+        take_snapshot(combiner);
+    }
+    return !is_any_unfinished(combiner, needed);
+}
+
+static uint32_t state_of_snapshot(Combiner *combiner) {
+    const CompiledGrammar *grammar = combiner->grammar;
+    const Heap *heap = &combiner->matcher.heap;
+    const bool is_finished = combiner->outcome.rule != NONE;
+    const uint32_t step = is_finished ? NONE : combiner->outcome.step;
+    const uint32_t root_count = combiner->snapshot.items[0];
+    if (root_count == 0) {
+        return combiner_state(combiner, step, EMPTY_TERM, KEY_ANY);
+    }
+    const uint32_t key =
+        is_finished ? name_use(grammar, heap_name(heap, combiner->mother)).category_key : KEY_ANY;
+    if (key != KEY_ANY && root_count == 1 &&
+        heap_value(heap, combiner->mother) == make_header(OPEN_ARITY, 0) &&
+        cell_tag(heap_value(heap, heap_resolve(heap, combiner->mother) + 1)) == CELL_ATOM) {
+        return combiner_state(combiner, NONE, key, key);
+    }
+    const uint32_t term = intern_numbers(&combiner->snapshots, &combiner->snapshot);
+    return combiner_state(combiner, step, grammar->keys.count + term, key);
+}
+
+static void add_outcome(Combiner *combiner) {
+    Analysis *analysis = combiner->analysis;
+    combiner->outcome.state = state_of_snapshot(combiner);
+    if (combiner->outcome.said != EMPTY_COVER) {
+        combiner->outcome.matches = analysis->matches.count;
+        numbers_append(combiner->result_arena, &analysis->matches, combiner->matches.items,
+                       combiner->matches.count);
+    }
+    vector_push(combiner->result_arena, &analysis->outcomes, combiner->outcome);
+}
+
+void settle(Combiner *combiner) {
+    Heap *heap = &combiner->matcher.heap;
+    combiner->outcome.hidden = EMPTY_COVER;
+    combiner->outcome.stuck = NONE;
+    combiner->settled.count = 0;
+    spend_steps(combiner->context, &combiner->steps, heap->cells.count);
+    if (!heap_is_acyclic(heap) || (combiner->pendings.count > 0 && !settle_pendings(combiner))) {
+        return;
+    }
+    take_snapshot(combiner);
+    if (combiner->input->kind != INPUT_MEANING || settle_labels(combiner)) {
+        add_outcome(combiner);
+    }
+}

@@ -1,0 +1,149 @@
+/* Puts a forest in order with Tarjan's algorithm (1972), without recursion, in linear time. */
+#include "runtime/forest/forest.h"
+
+#include "runtime/base/index.h"
+
+#include <string.h>
+
+void forest_add_edge(ForestBuilder *builder, Edge edge, const uint32_t *tails) {
+    edge.first_tail = builder->tails.count;
+    numbers_append(builder->arena, &builder->tails, tails, edge.tail_count);
+    vector_push(builder->arena, &builder->edges, edge);
+    if (edge.head >= builder->node_count) {
+        builder->node_count = edge.head + 1;
+    }
+}
+
+typedef struct {
+    uint32_t node, next_edge, next_tail;
+} Frame;
+
+typedef struct {
+    const ForestBuilder *builder;
+    Forest *forest;
+    Index edges_of;
+    uint32_t *entered; /* by old node: the time of entry, from 1 */
+    uint32_t *lowest;
+    uint32_t *renumbered; /* NONE until its component is complete */
+    Numbers order;        /* the old nodes, in their new order */
+    Numbers open;
+    VECTOR(Frame) frames;
+    uint32_t clock;
+} Search;
+
+static void enter(Search *search, uint32_t node) {
+    search->entered[node] = search->lowest[node] = ++search->clock;
+    vector_push(search->builder->arena, &search->open, node);
+    vector_push(search->builder->arena, &search->frames, (Frame){node, 0, 0});
+}
+
+/* Returns NONE when the frame's node has no more. */
+static uint32_t next_tail(const Search *search, Frame *frame) {
+    const NumberSlice edges = index_get(&search->edges_of, frame->node);
+    for (; frame->next_edge < edges.count; frame->next_edge++, frame->next_tail = 0) {
+        const Edge *edge = &search->builder->edges.items[edges.items[frame->next_edge]];
+        if (frame->next_tail < edge->tail_count) {
+            return search->builder->tails.items[edge->first_tail + frame->next_tail++];
+        }
+    }
+    return NONE;
+}
+
+static void lower(uint32_t *value, uint32_t bound) {
+    *value = bound < *value ? bound : *value;
+}
+
+static void leave(Search *search) {
+    const uint32_t node = vector_pop(&search->frames).node;
+    if (search->lowest[node] != search->entered[node]) {
+        lower(&search->lowest[vector_last(&search->frames).node], search->lowest[node]);
+        return;
+    }
+    const uint32_t first = search->order.count;
+    while (search->renumbered[node] == NONE) {
+        const uint32_t member = vector_pop(&search->open);
+        search->forest->component[search->order.count] = first;
+        search->renumbered[member] = search->order.count;
+        vector_push(search->builder->arena, &search->order, member);
+    }
+}
+
+static void order_nodes(Search *search, uint32_t root) {
+    enter(search, root);
+    while (search->frames.count > 0) {
+        Frame *frame = &vector_last(&search->frames);
+        const uint32_t tail = next_tail(search, frame);
+        if (tail == NONE) {
+            leave(search);
+        } else if (search->entered[tail] == 0) {
+            enter(search, tail);
+        } else if (search->renumbered[tail] == NONE) {
+            search->forest->is_cyclic = true;
+            lower(&search->lowest[frame->node], search->entered[tail]);
+        }
+    }
+}
+
+static void copy_edges(const Search *search) {
+    Forest *forest = search->forest;
+    uint32_t edge_count = 0;
+    uint32_t tail_count = 0;
+    for (uint32_t node = 0; node < forest->node_count; node++) {
+        const NumberSlice edges = index_get(&search->edges_of, search->order.items[node]);
+        for (uint32_t i = 0; i < edges.count; i++) {
+            Edge edge = search->builder->edges.items[edges.items[i]];
+            for (uint32_t j = 0; j < edge.tail_count; j++) {
+                const uint32_t tail = search->builder->tails.items[edge.first_tail + j];
+                forest->tails[tail_count + j] = search->renumbered[tail];
+            }
+            edge.head = node;
+            edge.first_tail = tail_count;
+            tail_count += edge.tail_count;
+            forest->edges[edge_count++] = edge;
+        }
+        forest->first_edge[node + 1] = edge_count;
+    }
+}
+
+Forest *forest_finish(Arena *arena, const ForestBuilder *builder, uint32_t root) {
+    const uint32_t count = builder->node_count;
+    Arena *scratch = builder->arena;
+    Forest *forest = arena_new(arena, Forest);
+    *forest = (Forest){
+        .context = arena_context(arena),
+        .first_edge = arena_array(arena, uint32_t, count + 1),
+        .edges = arena_allocate(arena, builder->edges.count * sizeof(Edge)),
+        .tails = arena_allocate(arena, builder->tails.count * sizeof(uint32_t)),
+        .component = arena_array(arena, uint32_t, count),
+    };
+    if (root == NONE) {
+        return forest;
+    }
+    Pairs heads = {0};
+    vector_reserve(scratch, &heads, builder->edges.count);
+    for (uint32_t i = 0; i < builder->edges.count; i++) {
+        heads.items[heads.count++] = (Pair){builder->edges.items[i].head, i};
+    }
+    Search search = {
+        .builder = builder,
+        .forest = forest,
+        .edges_of = index_build(scratch, &heads, count),
+        .entered = arena_array(scratch, uint32_t, count),
+        .lowest = arena_array(scratch, uint32_t, count),
+        .renumbered = arena_array(scratch, uint32_t, count),
+    };
+    memset(search.renumbered, 0xFF, count * sizeof(uint32_t));
+    order_nodes(&search, root);
+    forest->node_count = search.order.count;
+    forest->root = search.renumbered[root];
+    copy_edges(&search);
+    return forest;
+}
+
+uint32_t forest_component_end(const Forest *forest, uint32_t first) {
+    uint32_t end = first + 1;
+    while (end < forest->node_count && forest->component[end] == first) {
+        end++;
+    }
+    return end;
+}

@@ -1,0 +1,76 @@
+/*
+ * A forest is a packed, weighted hypergraph. Each edge builds its head node from its tail nodes; a
+ * derivation chooses one edge for the root, and so on for each tail. Every node has a derivation
+ * and is part of one from the root.
+ *
+ * Nodes are numbered by strongly connected component, tails first, so one pass in order sees each
+ * node after all that it is built from, cycles aside.
+ */
+#ifndef VLOT_FOREST_FOREST_H
+#define VLOT_FOREST_FOREST_H
+
+#include "runtime/base/text.h"
+
+typedef struct {
+    uint32_t head;
+    uint32_t label; /* has meaning only for the forest's maker */
+    uint32_t first_tail, tail_count;
+    Symbol word; /* that the edge says before its tails, or NO_SYMBOL */
+    double score;
+} Edge;
+
+/* Gives the rule behind a label, or NULL for an edge that users never see. */
+typedef const char *(*LabelDescriber)(const void *maker, uint32_t label, Arena *arena,
+                                      Location *location);
+
+typedef struct {
+    Context *context;
+    uint32_t node_count; /* 0 where there is no derivation */
+    uint32_t root;
+    uint32_t *first_edge; /* by node, and one more */
+    Edge *edges;
+    uint32_t *tails;
+    uint32_t *component; /* by node: the first node of its component */
+    bool is_cyclic;
+    const void *maker;
+    LabelDescriber describe;
+} Forest;
+
+static inline uint32_t forest_edge_count(const Forest *forest) {
+    return forest->first_edge[forest->node_count];
+}
+
+static inline uint32_t edge_tail(const Forest *forest, const Edge *edge, uint32_t position) {
+    return forest->tails[edge->first_tail + position];
+}
+
+/* The node after the last one in the component that begins at `first`. */
+uint32_t forest_component_end(const Forest *forest, uint32_t first);
+
+/* Nodes are numbered by the caller, from 0. Each must have a derivation. */
+typedef struct {
+    Arena *arena;
+    VECTOR(Edge) edges;
+    Numbers tails;
+    uint32_t node_count;
+} ForestBuilder;
+
+/* Takes `edge.tail_count` tails. */
+void forest_add_edge(ForestBuilder *builder, Edge edge, const uint32_t *tails);
+
+/* Keeps what `root` leads to; NONE gives the empty forest. */
+Forest *forest_finish(Arena *arena, const ForestBuilder *builder, uint32_t root);
+
+/* The number of derivations in decimal digits, or "inf". */
+const char *forest_count(Arena *arena, const Forest *forest);
+
+/* Whether some cycle adds words, so that there is no end to the forest's texts. */
+bool forest_has_endless_texts(const Forest *forest);
+
+/* Lists the edges of one cycle. Where there is one, it is a cycle that adds words. */
+void forest_find_cycle(Arena *arena, const Forest *forest, Numbers *edges);
+
+/* Adds the rules of these edges to the text, each once, as `file:line: rule`, one to a line. */
+void forest_describe_edges(Text *text, const Forest *forest, const Numbers *edges);
+
+#endif

@@ -1,0 +1,202 @@
+/* Compiles flat rules to bytecode, and merges their daughters into the trie of steps. */
+#include "runtime/base/diagnostic.h"
+#include "runtime/grammar/names.h"
+
+#include <math.h>
+
+typedef struct {
+    CompiledGrammar *grammar;
+    Arena *arena, *scratch;
+    Lifter lifter;
+    ProgramCompiler programs;
+    uint32_t *bare_programs; /* by key; 0 where none is known, else the program plus one */
+    Table step_after;        /* by parent and program */
+    Numbers path;            /* the steps of the rule at hand */
+    Numbers first_use;       /* by register: the position in `path` */
+    Numbers last_use;
+    Numbers reads;
+    Pairs live;
+} Compiler;
+
+static uint32_t key_of(const CompiledGrammar *grammar, const Term *term) {
+    return term->kind == TERM_WORD ? grammar->names[term->symbol].word_key
+                                   : grammar->names[term_name(term)].category_key;
+}
+
+static uint32_t compile_term(Compiler *compiler, const Term *term) {
+    const uint32_t program = program_compile(&compiler->programs, term);
+    while (compiler->first_use.count < compiler->programs.registers.count) {
+        vector_push(compiler->scratch, &compiler->first_use, compiler->path.count);
+        vector_push(compiler->scratch, &compiler->last_use, compiler->path.count);
+    }
+    compiler->reads.count = 0;
+    program_list_reads(program_of(compiler->grammar, program), compiler->scratch, &compiler->reads);
+    for (uint32_t i = 0; i < compiler->reads.count; i++) {
+        compiler->last_use.items[compiler->reads.items[i]] = compiler->path.count;
+    }
+    return program;
+}
+
+static bool is_bare(const Term *category) {
+    return category->kind == TERM_WORD || category->kind == TERM_CONSTANT;
+}
+
+static uint32_t compile_category(Compiler *compiler, const Term *category) {
+    if (!is_bare(category)) {
+        return compile_term(compiler, lift_structure(&compiler->lifter, category));
+    }
+    uint32_t *known = &compiler->bare_programs[key_of(compiler->grammar, category)];
+    if (*known == 0) {
+        *known = 1 + compile_term(compiler, lift_structure(&compiler->lifter, category));
+    }
+    return *known - 1;
+}
+
+static uint32_t compile_variables(Compiler *compiler, const Term *variables) {
+    return variables == NULL ? NONE
+                             : compile_term(compiler, lift_variables(&compiler->lifter, variables));
+}
+
+static Step make_step(Compiler *compiler, uint32_t parent, const Term *daughter) {
+    return (Step){
+        .parent = parent,
+        .key = key_of(compiler->grammar, daughter),
+        .program = compile_category(compiler, daughter),
+        .some_rule = compiler->grammar->rules.count,
+        .is_bare = is_bare(daughter),
+    };
+}
+
+static uint32_t compile_daughters(Compiler *compiler, const Term *daughters) {
+    CompiledGrammar *grammar = compiler->grammar;
+    uint32_t last = ROOT_STEP;
+    for_each_child (daughter, daughters) {
+        const Step step = make_step(compiler, last, daughter);
+        uint32_t *known = table_at(&compiler->step_after, last, step.program);
+        if (*known == NONE) {
+            *known = grammar->steps.count;
+            vector_push(compiler->arena, &grammar->steps, step);
+        }
+        last = *known;
+        vector_push(compiler->scratch, &compiler->path, last);
+    }
+    return last;
+}
+
+static void begin_rule(Compiler *compiler, const FlatRule *flat) {
+    lifter_begin(&compiler->lifter, flat);
+    table_clear(&compiler->programs.registers);
+    compiler->path.count = 0;
+    compiler->first_use.count = 0;
+    compiler->last_use.count = 0;
+}
+
+static void end_rule(Compiler *compiler, const Rule *rule) {
+    CompiledGrammar *grammar = compiler->grammar;
+    for (uint32_t number = 0; number < compiler->first_use.count; number++) {
+        for (uint32_t at = compiler->first_use.items[number];
+             at < compiler->last_use.items[number] && at + 1 < compiler->path.count; at++) {
+            vector_push(compiler->scratch, &compiler->live,
+                        (Pair){compiler->path.items[at], number});
+        }
+    }
+    if (compiler->first_use.count > grammar->register_count) {
+        grammar->register_count = compiler->first_use.count;
+    }
+    vector_push(compiler->arena, &grammar->rules, *rule);
+}
+
+static void compile_predicates(Compiler *compiler, Rule *rule, const Term *predicates) {
+    Numbers *programs = &compiler->grammar->predicate_programs;
+    rule->predicates = term_copy(compiler->arena, predicates);
+    rule->first_program = programs->count;
+    for_each_child (predicate, predicates) {
+        const uint32_t program =
+            compile_term(compiler, lift_structure(&compiler->lifter, predicate));
+        vector_push(compiler->arena, programs, program);
+        rule->predicate_count++;
+    }
+}
+
+static void compile_rule(Compiler *compiler, const FlatRule *flat, uint32_t family, uint32_t size) {
+    const bool begins_with_word = flat->daughters->size > 1 && flat->daughters[1].kind == TERM_WORD;
+    Rule rule = {
+        .declaration = flat->declaration,
+        .score = flat->has_weight ? log(flat->weight) : 0,
+        .key = key_of(compiler->grammar, flat->mother),
+        .family = family,
+        .family_size = size,
+        .first_word = begins_with_word ? flat->daughters[1].symbol : NO_SYMBOL,
+        .is_helper = flat->is_helper,
+    };
+    begin_rule(compiler, flat);
+    rule.last_step = compile_daughters(compiler, flat->daughters);
+    rule.mother = compile_category(compiler, flat->mother);
+    rule.test = compile_variables(compiler, flat->test_variables);
+    rule.shared = compile_variables(compiler, flat->shared);
+    if (flat->predicates != NULL) {
+        compile_predicates(compiler, &rule, flat->predicates);
+    }
+    rule.is_bare = is_bare(flat->mother) && rule.test == NONE && rule.shared == NONE &&
+                   rule.predicate_count == 0;
+    end_rule(compiler, &rule);
+}
+
+static void compile_goal(Compiler *compiler, const Term *start) {
+    CompiledGrammar *grammar = compiler->grammar;
+    begin_rule(compiler, &(FlatRule){.mother = start});
+    const Step goal = make_step(compiler, ROOT_STEP, start);
+    vector_push(compiler->arena, &grammar->steps, (Step){.parent = NONE, .is_bare = true});
+    vector_push(compiler->arena, &grammar->steps, goal);
+    end_rule(compiler, &(Rule){.last_step = GOAL_STEP,
+                               .mother = NONE,
+                               .test = NONE,
+                               .shared = NONE,
+                               .is_helper = true,
+                               .is_bare = true});
+}
+
+static void check_start(const CompiledGrammar *grammar, Context *context) {
+    const uint32_t key = grammar->steps.items[GOAL_STEP].key;
+    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
+        if (key == KEY_ANY || grammar->rules.items[i].key == key ||
+            grammar->rules.items[i].key == KEY_ANY) {
+            return;
+        }
+    }
+    fail(context, FAILURE_ERROR, grammar->source->start.location,
+         "no rule or entry makes the start category '%s'",
+         symbol_text(context, grammar->keys.items[key]));
+}
+
+CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
+    Arena *scratch = arena_open(arena_context(arena));
+    const FlatGrammar flat = grammar_flatten(scratch, source);
+    CompiledGrammar *grammar = arena_new(arena, CompiledGrammar);
+    grammar->source = source;
+    grammar->store = program_store_create(arena);
+    survey_names(grammar, arena, &flat);
+    Compiler compiler = {
+        .grammar = grammar,
+        .arena = arena,
+        .scratch = scratch,
+        .lifter = {grammar, {.arena = scratch}, {.arena = scratch}},
+        .programs = program_compiler_create(scratch, &grammar->store),
+        .bare_programs = arena_array(scratch, uint32_t, grammar->keys.count),
+        .step_after = {.arena = scratch},
+    };
+    vector_reserve(arena, &grammar->rules, flat.rules.count + 1);
+    compile_goal(&compiler, flat.start);
+    for (uint32_t first = 0, size = 0; first < flat.rules.count; first += size) {
+        const uint32_t family = grammar->rules.count;
+        size = flat_family_size(&flat.rules, first);
+        for (uint32_t i = 0; i < size; i++) {
+            compile_rule(&compiler, &flat.rules.items[first + i], family, size);
+        }
+    }
+    check_start(grammar, arena_context(arena));
+    grammar->live_registers = index_build_sets(arena, &compiler.live, grammar->steps.count);
+    build_indexes(grammar, arena, scratch);
+    arena_close(scratch);
+    return grammar;
+}

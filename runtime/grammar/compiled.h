@@ -1,0 +1,105 @@
+/*
+ * A grammar as the chart sees it; it never changes once it is made.
+ *
+ * The rules' daughters form a trie of steps, so that rules with a common prefix share their work.
+ * Each step has the bytecode that matches one daughter. A rule hangs from the step of its last
+ * daughter, with the bytecode that builds its mother and predicates.
+ *
+ * Names are numbered densely as keys: first categories, then helper categories, then words.
+ */
+#ifndef VLOT_GRAMMAR_COMPILED_H
+#define VLOT_GRAMMAR_COMPILED_H
+
+#include "runtime/base/index.h"
+#include "runtime/grammar/grammar.h"
+#include "runtime/grammar/quick_check.h"
+
+enum {
+    KEY_ANY,       /* of a category whose name is not known */
+    ROOT_STEP = 0, /* no daughter has been matched yet */
+    GOAL_STEP = 1, /* matches the start category; it is not in the trie */
+    GOAL_RULE = 0,
+};
+
+typedef struct {
+    uint32_t parent, key, program;
+    uint32_t some_rule; /* that passes through here, for messages */
+    bool is_bare;       /* a word or just a name: its key decides, and no bytecode need run */
+} Step;
+
+typedef struct {
+    const Declaration *declaration; /* NULL for the goal */
+    const Term *predicates;         /* a BAG, with sorts spelt out */
+    double score;
+    uint32_t last_step;
+    uint32_t key, mother;   /* the mother's key and program */
+    uint32_t first_program; /* of its predicates, in `predicate_programs` */
+    uint32_t predicate_count;
+    uint32_t test, shared;            /* programs that gather variables, or NONE */
+    uint32_t family, family_size;     /* the rules of an entry with companions */
+    Symbol first_word, rarest_symbol; /* what an input must have for the rule to be of use */
+    bool is_helper;
+    bool is_bare; /* the mother is just a name, and there is nothing else to do */
+} Rule;
+
+enum {
+    NAME_IS_STRUCTURE = 1, /* it is a category, or is written with brackets */
+    NAME_IS_WRITTEN = 2,   /* as a constant, so it cannot be an index */
+};
+
+typedef struct {
+    uint32_t category_key, word_key; /* KEY_ANY where it has none */
+    uint32_t flags;
+} NameUse;
+
+typedef struct {
+    const Grammar *source;
+    VECTOR(Rule) rules;
+    VECTOR(Step) steps;
+    ProgramStore store;
+    Numbers predicate_programs;
+    uint32_t register_count;
+
+    NameUse *names; /* by symbol */
+    uint32_t name_count;
+    Symbols keys;
+    uint32_t first_helper_key, first_word_key;
+    bool has_open_names; /* some category's name is a variable or a choice */
+    bool has_predicates;
+
+    Index children, completions; /* by step: the steps that follow, and the rules that end */
+    Index live_registers;        /* by step: those that later steps and rules read */
+    Index mothers;               /* by step: the keys of the rules that pass through it */
+    Index first_steps;           /* by key */
+
+    uint64_t *nullable;       /* keys that may cover no words */
+    Index corner_of, corners; /* by key: what it can begin, and what it can begin with */
+    Index rules_by_symbol;    /* by `rarest_symbol` */
+    QuickCheck quick_check;
+} CompiledGrammar;
+
+/* The result lives in `arena`, and refers to `grammar`. */
+CompiledGrammar *grammar_compile(Arena *arena, const Grammar *grammar);
+
+static inline NameUse name_use(const CompiledGrammar *grammar, Symbol symbol) {
+    return symbol < grammar->name_count ? grammar->names[symbol] : (NameUse){0};
+}
+
+static inline NumberSlice program_of(const CompiledGrammar *grammar, uint32_t program) {
+    return interned_numbers(&grammar->store.programs, program);
+}
+
+static inline NumberSlice predicate_program(const CompiledGrammar *grammar, const Rule *rule,
+                                            uint32_t position) {
+    return program_of(grammar, grammar->predicate_programs.items[rule->first_program + position]);
+}
+
+/* Lists the constants that stand as names or arguments in a bag's predicates. */
+void list_predicate_symbols(Arena *arena, const Term *bag, Symbols *symbols);
+
+/* Fills in the indexes that follow from the rules and steps. */
+void build_indexes(CompiledGrammar *grammar, Arena *arena, Arena *scratch);
+
+void grammar_disassemble(Text *text, const CompiledGrammar *grammar);
+
+#endif

@@ -1,0 +1,51 @@
+/* Shows each rule with the bytecode that runs for it. */
+#include "runtime/grammar/compiled.h"
+
+static void print_part(Text *text, const CompiledGrammar *grammar, const char *title,
+                       uint32_t program) {
+    if (program != NONE) {
+        text_format(text, "  %s:\n", title);
+        program_disassemble(text, &grammar->store, program);
+    }
+}
+
+static void print_steps(Text *text, const CompiledGrammar *grammar, const Rule *rule) {
+    Numbers path = {0};
+    for (uint32_t step = rule->last_step; step != ROOT_STEP;
+         step = grammar->steps.items[step].parent) {
+        vector_push(text->arena, &path, step);
+    }
+    while (path.count > 0) {
+        const uint32_t number = vector_pop(&path);
+        const Step *step = &grammar->steps.items[number];
+        text_format(text, "  step %u, match %s", number,
+                    step->key >= grammar->first_word_key ? "word" : "daughter");
+        const NumberSlice live = index_get(&grammar->live_registers, number);
+        for (uint32_t i = 0; path.count > 0 && i < live.count; i++) {
+            text_format(text, "%s v%u", i == 0 ? ", keep" : "", live.items[i]);
+        }
+        text_add(text, ":\n");
+        program_disassemble(text, &grammar->store, step->program);
+    }
+}
+
+void grammar_disassemble(Text *text, const CompiledGrammar *grammar) {
+    for (uint32_t i = 0; i < grammar->rules.count; i++) {
+        const Rule *rule = &grammar->rules.items[i];
+        if (i == GOAL_RULE) {
+            text_add(text, "start");
+        } else {
+            text_add(text, rule->is_helper ? "a group in " : "");
+            declaration_print(text, rule->declaration);
+        }
+        text_add(text, "\n");
+        print_steps(text, grammar, rule);
+        print_part(text, grammar, "build mother", rule->mother);
+        print_part(text, grammar, "gather for test", rule->test);
+        print_part(text, grammar, "share with companions", rule->shared);
+        for (uint32_t j = 0; j < rule->predicate_count; j++) {
+            print_part(text, grammar, "say",
+                       grammar->predicate_programs.items[rule->first_program + j]);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+/*
+ * The steps from a grammar as declared to a list of flat rules: each has a plain row of daughters,
+ * and no two are the same.
+ */
+#ifndef VLOT_GRAMMAR_FLATTEN_H
+#define VLOT_GRAMMAR_FLATTEN_H
+
+#include "runtime/grammar/grammar.h"
+
+typedef struct {
+    const Declaration *declaration; /* as written */
+    const Term *mother, *daughters, *predicates;
+    const Term *test_variables;
+    const Term *shared; /* with the rest of its family, as a SEQUENCE; NULL without companions */
+    double weight;
+    bool has_weight;
+    bool is_helper; /* stands for a repeat or a group; no tree shows it */
+} FlatRule;
+
+typedef VECTOR(FlatRule) FlatRules;
+
+typedef struct {
+    FlatRules rules;
+    const Term *start;
+} FlatGrammar;
+
+FlatGrammar grammar_flatten(Arena *arena, const Grammar *grammar);
+
+/* Keeps the first of each set of equal rules, with the sum of their weights, and warns. */
+void merge_duplicates(Arena *arena, FlatRules *rules);
+
+/* The category that sentences must have, where none is declared. */
+const Term *choose_start(Arena *arena, const Grammar *grammar, const FlatRules *rules);
+
+/* The number of rules in the family that begins at `first`. */
+uint32_t flat_family_size(const FlatRules *rules, uint32_t first);
+
+#endif

@@ -1,0 +1,204 @@
+#include "runtime/grammar/grammar.h"
+
+#include "runtime/base/diagnostic.h"
+#include "runtime/base/source.h"
+#include "runtime/term/bag.h"
+
+#include <math.h>
+
+enum { DESCRIPTION_LENGTH = 100 };
+
+Grammar *grammar_create(Arena *arena, Symbol name, Location location) {
+    Grammar *grammar = arena_new(arena, Grammar);
+    *grammar = (Grammar){.arena = arena, .name = name, .location = location, .version = 1};
+    return grammar;
+}
+
+static _Noreturn void refuse(Context *context, Location location, const Term *term,
+                             const char *reason) {
+    fail(context, FAILURE_ERROR, location, "%.200s %s", term_string(arena_open(context), term),
+         reason);
+}
+
+static void check_category(Context *context, Location location, const Term *category) {
+    if (category->kind == TERM_BOTH || category->kind == TERM_HEAD) {
+        for_each_child (part, category) {
+            check_category(context, location, part);
+        }
+    } else if (category->kind > TERM_STRUCTURE) {
+        refuse(context, location, category, "cannot be a category");
+    }
+}
+
+static void check_daughters(Context *context, Location location, const Term *daughters) {
+    for_each_child (daughter, daughters) {
+        if (daughter->kind == TERM_GROUP || daughter->kind == TERM_SEQUENCE) {
+            check_daughters(context, location, daughter);
+        } else if (daughter->kind != TERM_WORD) {
+            check_category(context, location, daughter);
+        }
+    }
+}
+
+static const Term *copy_if_present(Arena *arena, const Term *term) {
+    return term == NULL ? NULL : term_copy(arena, term);
+}
+
+void declaration_check(Context *context, const Declaration *declaration) {
+    const Location location = declaration->location;
+    check_category(context, location, declaration->mother);
+    check_daughters(context, location, declaration->daughters);
+    if (declaration->predicates != NULL) {
+        for_each_child (predicate, declaration->predicates) {
+            if (!is_predicate(predicate)) {
+                refuse(context, location, predicate,
+                       "is not a predicate: write a name with arguments, as in sleep(?e)");
+            }
+        }
+    }
+    if (declaration->has_weight && (declaration->weight < 0 || !isfinite(declaration->weight))) {
+        fail(context, FAILURE_ERROR, location,
+             "a weight multiplies, so it cannot be %g; write a log score as @ exp(%g)",
+             declaration->weight, declaration->weight);
+    }
+}
+
+void grammar_add(Grammar *grammar, const Declaration *declaration) {
+    Arena *arena = grammar->arena;
+    Declaration *copy = arena_copy(arena, declaration, sizeof *declaration);
+    copy->mother = term_copy(arena, declaration->mother);
+    copy->daughters = term_copy(arena, declaration->daughters);
+    copy->predicates = copy_if_present(arena, declaration->predicates);
+    copy->test_variables = copy_if_present(arena, declaration->test_variables);
+    copy->values = arena_copy(arena, declaration->values, copy->value_count * sizeof(NamedValue));
+    vector_push(arena, &grammar->declarations, copy);
+    grammar->version++;
+}
+
+void grammar_add_sort(Grammar *grammar, Symbol name, PlacedTerm members) {
+    for_each_node (node, members.term) {
+        if (node->kind != TERM_CONSTANT && node->kind != TERM_CHOICE) {
+            refuse(arena_context(grammar->arena), members.location, members.term,
+                   "cannot be a sort: list constants, as in man | woman");
+        }
+    }
+    members.term = term_copy(grammar->arena, members.term);
+    vector_push(grammar->arena, &grammar->sorts, (Sort){name, members});
+    grammar->version++;
+}
+
+void grammar_add_default(Grammar *grammar, PlacedTerm category) {
+    const Term *term = category.term;
+    bool is_valid = term->kind == TERM_STRUCTURE && term_arguments(term) == NULL;
+    for_each_node (node, term) {
+        is_valid = is_valid && (node->kind != TERM_VARIABLE || node->symbol == NO_SYMBOL);
+    }
+    if (!is_valid) {
+        refuse(arena_context(grammar->arena), category.location, term,
+               "cannot be a default: give features without variables, as in np[slash=none]");
+    }
+    category.term = term_copy(grammar->arena, term);
+    vector_push(grammar->arena, &grammar->defaults, category);
+    grammar->version++;
+}
+
+void grammar_add_head_feature(Grammar *grammar, Symbol feature) {
+    Symbols *features = &grammar->head_features;
+    vector_push(grammar->arena, features, feature);
+    features->count = numbers_make_set(features->items, features->count);
+    grammar->version++;
+}
+
+void grammar_set_start(Grammar *grammar, PlacedTerm start) {
+    check_category(arena_context(grammar->arena), start.location, start.term);
+    start.term = term_copy(grammar->arena, start.term);
+    grammar->start = start;
+    grammar->version++;
+}
+
+void grammar_use(Grammar *grammar, const Grammar *other, Location location) {
+    Context *context = arena_context(grammar->arena);
+    if (other == grammar) {
+        fail(context, FAILURE_ERROR, location, "a grammar cannot use itself");
+    }
+    /* What arrives by two routes was still written only once. */
+    Interner present = {.arena = arena_open(context)};
+    bool has_rules = false;
+    for (uint32_t i = 0; i < grammar->declarations.count; i++) {
+        intern(&present, &grammar->declarations.items[i], sizeof(void *));
+        has_rules = has_rules || !grammar->declarations.items[i]->is_entry;
+    }
+    for (uint32_t i = 0; i < other->declarations.count; i++) {
+        if (interner_find(&present, &other->declarations.items[i], sizeof(void *)) == NONE) {
+            vector_push(grammar->arena, &grammar->declarations, other->declarations.items[i]);
+        }
+    }
+    arena_close(present.arena);
+    for (uint32_t i = 0; i < other->sorts.count; i++) {
+        vector_push(grammar->arena, &grammar->sorts, other->sorts.items[i]);
+    }
+    for (uint32_t i = 0; i < other->defaults.count; i++) {
+        vector_push(grammar->arena, &grammar->defaults, other->defaults.items[i]);
+    }
+    for (uint32_t i = 0; i < other->head_features.count; i++) {
+        grammar_add_head_feature(grammar, other->head_features.items[i]);
+    }
+    if (grammar->start.term == NULL && !has_rules) {
+        grammar->start = other->start;
+    }
+    if (grammar->quiet_feature == NO_SYMBOL) {
+        grammar->quiet_feature = other->quiet_feature;
+    }
+    grammar->version++;
+}
+
+uint32_t grammar_family_size(const Grammar *grammar, uint32_t first) {
+    uint32_t end = first + 1;
+    while (end < grammar->declarations.count && grammar->declarations.items[end]->joins_previous) {
+        end++;
+    }
+    return end - first;
+}
+
+static void print_words(Text *text, const Term *words) {
+    Text joined = {.arena = text->arena};
+    for_each_child (word, words) {
+        text_add(&joined, word == words + 1 ? "" : " ");
+        text_add(&joined, symbol_text(arena_context(text->arena), word->symbol));
+    }
+    text_add_quoted(text, text_slice(&joined));
+}
+
+void declaration_print(Text *text, const Declaration *declaration) {
+    if (declaration->is_entry) {
+        print_words(text, declaration->daughters);
+        text_add(text, ": ");
+        term_print(text, declaration->mother);
+    } else {
+        text_add(text, "rule ");
+        if (declaration->name != NO_SYMBOL) {
+            term_print(text, &(Term){TERM_CONSTANT, 0, declaration->name, 1});
+            text_add(text, ": ");
+        }
+        term_print(text, declaration->mother);
+        text_add(text, " -> ");
+        term_print(text, declaration->daughters);
+    }
+    if (declaration->predicates != NULL && declaration->predicates->size > 1) {
+        text_add(text, " { ");
+        term_print(text, declaration->predicates);
+        text_add(text, " }");
+    }
+}
+
+const char *declaration_describe(Arena *arena, const Declaration *declaration) {
+    Text text = {.arena = arena};
+    if (declaration->name != NO_SYMBOL) {
+        text_format(&text, "rule %s", symbol_text(arena_context(arena), declaration->name));
+        return text_string(&text);
+    }
+    text_add(&text, declaration->is_entry ? "entry " : "");
+    declaration_print(&text, declaration);
+    text_shorten(&text, DESCRIPTION_LENGTH);
+    return text_string(&text);
+}

@@ -1,0 +1,84 @@
+/*
+ * A grammar as it was declared. Every reader, vlot's own and those for other tools' files, ends in
+ * these calls. compiled.h turns the result into the tables that the chart runs on.
+ */
+#ifndef VLOT_GRAMMAR_GRAMMAR_H
+#define VLOT_GRAMMAR_GRAMMAR_H
+
+#include "runtime/term/term.h"
+
+typedef struct {
+    Symbol name;
+    double value;
+} NamedValue;
+
+/* A rule or a lexicon entry, with one right side. */
+typedef struct {
+    const Term *mother;
+    const Term *daughters;      /* a SEQUENCE */
+    const Term *predicates;     /* a BAG, or NULL */
+    const Term *test_variables; /* a SEQUENCE, or NULL where there is no test */
+    void *test;                 /* belongs to whoever runs tests */
+    Symbol test_text;           /* equal for equal tests; NO_SYMBOL where that cannot be told */
+    Symbol name;
+    Location location;
+    double weight;
+    bool has_weight;
+    bool is_entry;
+    bool joins_previous; /* an entry and its companions stand together, as a family */
+    uint8_t part;        /* 0 for the entry itself, then each companion */
+    uint32_t value_count;
+    const NamedValue *values;
+} Declaration;
+
+enum { PART_LIMIT = 16 };
+
+typedef struct {
+    const Term *term;
+    Location location;
+} PlacedTerm;
+
+typedef struct {
+    Symbol name;
+    PlacedTerm members; /* a CONSTANT or a CHOICE */
+} Sort;
+
+typedef struct Grammar {
+    Arena *arena;
+    Symbol name;
+    Location location;
+    uint64_t version; /* rises with every change */
+    VECTOR(const Declaration *) declarations;
+    VECTOR(Sort) sorts;
+    VECTOR(PlacedTerm) defaults;
+    Symbols head_features;
+    PlacedTerm start;          /* its term is NULL where none was declared */
+    bool starts_at_first_line; /* without a start, even if that line is an entry */
+    Symbol quiet_feature; /* an importer's own feature, which trees show only where it matters */
+} Grammar;
+
+Grammar *grammar_create(Arena *arena, Symbol name, Location location);
+
+/* Fails on a term that cannot stand in its place, or on an impossible weight. */
+void declaration_check(Context *context, const Declaration *declaration);
+
+/* These copy their terms. A declaration must be one that would pass its check. */
+void grammar_add(Grammar *grammar, const Declaration *declaration);
+void grammar_add_sort(Grammar *grammar, Symbol name, PlacedTerm members);
+void grammar_add_default(Grammar *grammar, PlacedTerm category);
+void grammar_add_head_feature(Grammar *grammar, Symbol feature);
+void grammar_set_start(Grammar *grammar, PlacedTerm start);
+
+/* Brings in what `other` has now. Its declarations are shared, so it must outlive `grammar`. */
+void grammar_use(Grammar *grammar, const Grammar *other, Location location);
+
+/* The number of declarations in the family that begins at `first`; 1 without companions. */
+uint32_t grammar_family_size(const Grammar *grammar, uint32_t first);
+
+/* Writes the declaration in vlot's notation, without its test and weight. */
+void declaration_print(Text *text, const Declaration *declaration);
+
+/* For messages: the rule's name, or the start of its text. */
+const char *declaration_describe(Arena *arena, const Declaration *declaration);
+
+#endif

@@ -1,0 +1,196 @@
+/* The tables that let a chart pass over what cannot help. All are linear in the grammar's size. */
+#include "runtime/grammar/compiled.h"
+
+enum { SAMPLED_RULES = 500 }; /* of each of rules and entries, to choose the quick check's paths */
+
+static void index_steps(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
+    Pairs children = {0};
+    Pairs first_steps = {0};
+    for (uint32_t i = GOAL_STEP + 1; i < grammar->steps.count; i++) {
+        const Step *step = &grammar->steps.items[i];
+        vector_push(scratch, &children, (Pair){step->parent, i});
+        if (step->parent == ROOT_STEP) {
+            vector_push(scratch, &first_steps, (Pair){step->key, i});
+        }
+    }
+    Pairs completions = {0};
+    Pairs mothers = {0};
+    for (uint32_t i = 0; i < grammar->rules.count; i++) {
+        const Rule *rule = &grammar->rules.items[i];
+        vector_push(scratch, &completions, (Pair){rule->last_step, i});
+        for (uint32_t step = rule->last_step; step != ROOT_STEP;
+             step = grammar->steps.items[step].parent) {
+            vector_push(scratch, &mothers, (Pair){step, rule->key});
+        }
+    }
+    grammar->children = index_build(arena, &children, grammar->steps.count);
+    grammar->first_steps = index_build(arena, &first_steps, grammar->keys.count);
+    grammar->completions = index_build(arena, &completions, grammar->steps.count);
+    grammar->mothers = index_build_sets(arena, &mothers, grammar->steps.count);
+}
+
+/* Returns the steps that can be reached without a word, and fills in the nullable keys. */
+static const uint64_t *find_nullable(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
+    uint64_t *empty_steps = bits_create(scratch, grammar->steps.count);
+    Numbers *waiting = arena_array(scratch, Numbers, grammar->first_word_key);
+    Numbers stack = {0};
+    grammar->nullable = bits_create(arena, grammar->first_word_key);
+    vector_push(scratch, &stack, ROOT_STEP);
+    while (stack.count > 0) {
+        const uint32_t step = vector_pop(&stack);
+        bits_add(empty_steps, step);
+        const NumberSlice children = index_get(&grammar->children, step);
+        for (uint32_t i = 0; i < children.count; i++) {
+            const uint32_t key = grammar->steps.items[children.items[i]].key;
+            if (key < grammar->first_word_key) {
+                Numbers *list = bits_has(grammar->nullable, key) ? &stack : &waiting[key];
+                vector_push(scratch, list, children.items[i]);
+            }
+        }
+        const NumberSlice completions = index_get(&grammar->completions, step);
+        for (uint32_t i = 0; i < completions.count; i++) {
+            const uint32_t key = grammar->rules.items[completions.items[i]].key;
+            if (bits_add(grammar->nullable, key)) {
+                numbers_append(scratch, &stack, waiting[key].items, waiting[key].count);
+            }
+        }
+    }
+    return empty_steps;
+}
+
+static void index_corners(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
+    const uint64_t *empty_steps = find_nullable(grammar, arena, scratch);
+    Pairs upward = {0};
+    Pairs downward = {0};
+    for (uint32_t i = GOAL_STEP + 1; i < grammar->steps.count; i++) {
+        const Step *step = &grammar->steps.items[i];
+        const NumberSlice mothers = index_get(&grammar->mothers, i);
+        for (uint32_t j = 0; bits_has(empty_steps, step->parent) && j < mothers.count; j++) {
+            vector_push(scratch, &upward, (Pair){step->key, mothers.items[j]});
+            if (step->key < grammar->first_word_key) {
+                vector_push(scratch, &downward, (Pair){mothers.items[j], step->key});
+            }
+        }
+    }
+    grammar->corner_of = index_build_sets(arena, &upward, grammar->keys.count);
+    grammar->corners = index_build_sets(arena, &downward, grammar->first_word_key);
+}
+
+void list_predicate_symbols(Arena *arena, const Term *bag, Symbols *symbols) {
+    symbols->count = 0;
+    if (bag == NULL) {
+        return;
+    }
+    for_each_child (predicate, bag) {
+        if (term_name(predicate) != NO_SYMBOL) {
+            vector_push(arena, symbols, term_name(predicate));
+        }
+        if (predicate->kind != TERM_STRUCTURE) {
+            continue;
+        }
+        for_each_child (argument, term_arguments(predicate)) {
+            if (term_name(argument) != NO_SYMBOL) {
+                vector_push(arena, symbols, term_name(argument));
+            }
+        }
+    }
+}
+
+/* A lexicon of names is found by the name, not by the predicate that all its entries share. */
+static void index_predicates(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
+    uint32_t *frequency = arena_array(scratch, uint32_t, grammar->name_count);
+    Symbols symbols = {0};
+    for (uint32_t i = 0; i < grammar->rules.count; i++) {
+        list_predicate_symbols(scratch, grammar->rules.items[i].predicates, &symbols);
+        for (uint32_t j = 0; j < symbols.count; j++) {
+            frequency[symbols.items[j]]++;
+        }
+    }
+    frequency[NO_SYMBOL] = NONE;
+    Pairs pairs = {0};
+    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
+        Rule *rule = &grammar->rules.items[i];
+        list_predicate_symbols(scratch, rule->predicates, &symbols);
+        for (uint32_t j = 0; j < symbols.count; j++) {
+            if (frequency[symbols.items[j]] < frequency[rule->rarest_symbol]) {
+                rule->rarest_symbol = symbols.items[j];
+            }
+        }
+        vector_push(scratch, &pairs, (Pair){rule->rarest_symbol, i});
+    }
+    grammar->rules_by_symbol = index_build(arena, &pairs, grammar->name_count);
+}
+
+/* Gives the variables in predicates values, since in generation they tell items apart. */
+static bool label_predicates(const CompiledGrammar *grammar, Matcher *matcher, uint32_t number) {
+    const Rule *rule = &grammar->rules.items[number];
+    Heap *heap = &matcher->heap;
+    for (uint32_t i = 0; i < rule->predicate_count; i++) {
+        const Address built = program_build(matcher, predicate_program(grammar, rule, i));
+        if (built == NONE) {
+            return false;
+        }
+        const Address header = heap_resolve(heap, built);
+        for (uint32_t j = 0; j < header_arguments(heap->cells.items[header]); j++) {
+            if (cell_tag(heap_value(heap, header + 2 + j)) == CELL_REFERENCE) {
+                heap_unify_cell(heap, header + 2 + j,
+                                make_label(grammar->name_count + number + i + j, true));
+            }
+        }
+    }
+    return true;
+}
+
+static void sample_rule(const CompiledGrammar *grammar, Matcher *matcher, PathSurvey *survey,
+                        uint32_t number) {
+    const Rule *rule = &grammar->rules.items[number];
+    Numbers parts = {0};
+    vector_push(matcher->heap.arena, &parts, rule->mother);
+    for (const Step *step = &grammar->steps.items[rule->last_step]; step->parent != NONE;
+         step = &grammar->steps.items[step->parent]) {
+        if (!step->is_bare) {
+            vector_push(matcher->heap.arena, &parts, step->program);
+        }
+    }
+    heap_clear(&matcher->heap);
+    for (uint32_t i = parts.count; i > 0; i--) {
+        parts.items[i - 1] = program_build(matcher, program_of(grammar, parts.items[i - 1]));
+        if (parts.items[i - 1] == NONE) {
+            return;
+        }
+    }
+    if ((rule->test != NONE && program_build(matcher, program_of(grammar, rule->test)) == NONE) ||
+        (rule->shared != NONE &&
+         program_build(matcher, program_of(grammar, rule->shared)) == NONE) ||
+        !label_predicates(grammar, matcher, number)) {
+        return;
+    }
+    for (uint32_t i = 0; i < parts.count; i++) {
+        path_survey_add(survey, &matcher->heap, parts.items[i]);
+    }
+}
+
+static void choose_quick_check(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
+    Matcher matcher = matcher_create(scratch, &grammar->store, grammar->register_count);
+    PathSurvey *survey = path_survey_create(scratch);
+    Numbers kinds[2] = {{0}};
+    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
+        const Rule *rule = &grammar->rules.items[i];
+        if (!rule->is_bare || !grammar->steps.items[rule->last_step].is_bare) {
+            vector_push(scratch, &kinds[rule->first_word != NO_SYMBOL], i);
+        }
+    }
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        for (uint32_t i = 0; i < kinds[kind].count; i += kinds[kind].count / SAMPLED_RULES + 1) {
+            sample_rule(grammar, &matcher, survey, kinds[kind].items[i]);
+        }
+    }
+    grammar->quick_check = quick_check_choose(arena, survey);
+}
+
+void build_indexes(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
+    index_steps(grammar, arena, scratch);
+    index_corners(grammar, arena, scratch);
+    index_predicates(grammar, arena, scratch);
+    choose_quick_check(grammar, arena, scratch);
+}

@@ -1,0 +1,177 @@
+#include "runtime/grammar/names.h"
+
+typedef struct {
+    CompiledGrammar *grammar;
+    Arena *arena;
+    bool names_can_be_values; /* a variable can carry a structure's name into a predicate */
+} Survey;
+
+static void flag_constants(Survey *survey, const Term *term, uint32_t flag) {
+    for_each_node (node, term) {
+        if (node->kind == TERM_CONSTANT) {
+            survey->grammar->names[node->symbol].flags |= flag;
+        }
+    }
+}
+
+static void survey_term(Survey *survey, const Term *term, bool is_category) {
+    if (term->kind == TERM_CONSTANT || term->kind == TERM_CHOICE) {
+        flag_constants(survey, term, is_category ? NAME_IS_STRUCTURE : NAME_IS_WRITTEN);
+        return;
+    }
+    if (term->kind == TERM_VARIABLE && term->symbol != NO_SYMBOL && is_category) {
+        survey->names_can_be_values = true;
+    }
+    for_each_child (child, term) {
+        const bool is_name = term->kind == TERM_STRUCTURE && child == term + 1;
+        survey_term(survey, child, is_name || (term->kind == TERM_BOTH && is_category));
+    }
+}
+
+static void add_key(Survey *survey, uint32_t *key, Symbol name) {
+    if (*key == KEY_ANY) {
+        *key = survey->grammar->keys.count;
+        vector_push(survey->arena, &survey->grammar->keys, name);
+    }
+}
+
+static void survey_category(Survey *survey, const Term *category) {
+    survey_term(survey, category, true);
+    const Symbol name = term_name(category);
+    NameUse *use = &survey->grammar->names[name];
+    if (name == NO_SYMBOL) {
+        survey->grammar->has_open_names = true;
+    } else if (use->category_key != NONE) {
+        add_key(survey, &use->category_key, name);
+    }
+}
+
+static void survey_rule(Survey *survey, const FlatRule *rule) {
+    survey_category(survey, rule->mother);
+    for_each_child (daughter, rule->daughters) {
+        if (daughter->kind != TERM_WORD) {
+            survey_category(survey, daughter);
+        }
+    }
+    if (rule->predicates != NULL) {
+        for_each_child (predicate, rule->predicates) {
+            survey->grammar->has_predicates = true;
+            if (predicate->kind == TERM_STRUCTURE) {
+                survey_term(survey, term_arguments(predicate), false);
+            }
+        }
+    }
+}
+
+static void number_helpers_and_words(Survey *survey, const FlatRules *rules) {
+    CompiledGrammar *grammar = survey->grammar;
+    grammar->first_helper_key = grammar->keys.count;
+    for (uint32_t i = 0; i < rules->count; i++) {
+        const Symbol name = term_name(rules->items[i].mother);
+        if (grammar->names[name].category_key == NONE) {
+            grammar->names[name].category_key = KEY_ANY;
+            add_key(survey, &grammar->names[name].category_key, name);
+        }
+    }
+    grammar->first_word_key = grammar->keys.count;
+    for (uint32_t i = 0; i < rules->count; i++) {
+        for_each_child (daughter, rules->items[i].daughters) {
+            if (daughter->kind == TERM_WORD) {
+                add_key(survey, &grammar->names[daughter->symbol].word_key, daughter->symbol);
+            }
+        }
+    }
+}
+
+void survey_names(CompiledGrammar *grammar, Arena *arena, const FlatGrammar *flat) {
+    Survey survey = {grammar, arena, false};
+    grammar->name_count = symbol_count(arena_context(arena));
+    grammar->names = arena_array(arena, NameUse, grammar->name_count);
+    vector_push(arena, &grammar->keys, NO_SYMBOL);
+    for (uint32_t i = 0; i < flat->rules.count; i++) {
+        if (flat->rules.items[i].is_helper) {
+            grammar->names[term_name(flat->rules.items[i].mother)].category_key = NONE;
+        }
+    }
+    survey_category(&survey, flat->start);
+    for (uint32_t i = 0; i < flat->rules.count; i++) {
+        survey_rule(&survey, &flat->rules.items[i]);
+    }
+    number_helpers_and_words(&survey, &flat->rules);
+    for (Symbol name = 0; survey.names_can_be_values && name < grammar->name_count; name++) {
+        if (grammar->names[name].flags != 0) {
+            grammar->names[name].flags |= NAME_IS_WRITTEN;
+        }
+    }
+}
+
+static void find_name_variables(Lifter *lifter, const Term *term) {
+    if (term == NULL) {
+        return;
+    }
+    for_each_node (node, term) {
+        if (node->kind == TERM_STRUCTURE && node[1].kind == TERM_VARIABLE &&
+            node[1].symbol != NO_SYMBOL) {
+            *table_at(&lifter->name_variables, node[1].symbol, 0) = 1;
+        }
+    }
+}
+
+void lifter_begin(Lifter *lifter, const FlatRule *rule) {
+    table_clear(&lifter->name_variables);
+    find_name_variables(lifter, rule->mother);
+    find_name_variables(lifter, rule->daughters);
+    find_name_variables(lifter, rule->predicates);
+}
+
+static bool is_open_name(const Lifter *lifter, const Term *term, bool is_category) {
+    if (term->kind == TERM_VARIABLE) {
+        return table_get(&lifter->name_variables, term->symbol, 0) != NONE;
+    }
+    if (term->kind != TERM_CONSTANT && term->kind != TERM_CHOICE) {
+        return false;
+    }
+    bool is_open = is_category;
+    for_each_node (node, term) {
+        is_open =
+            is_open || (node->kind == TERM_CONSTANT && node->flags != TERM_CLOSED &&
+                        (lifter->grammar->names[node->symbol].flags & NAME_IS_STRUCTURE) != 0);
+    }
+    return is_open;
+}
+
+static void lift(Lifter *lifter, const Term *term, bool is_category) {
+    TermBuilder *builder = &lifter->builder;
+    const uint32_t mark = builder->count;
+    if (is_open_name(lifter, term, is_category)) {
+        term_open(builder, TERM_STRUCTURE, NO_SYMBOL);
+        term_add(builder, term);
+    } else {
+        term_open_like(builder, term);
+        for_each_child (child, term) {
+            if (term->kind == TERM_STRUCTURE && child == term + 1) {
+                term_add(builder, child);
+            } else {
+                lift(lifter, child, is_category && term->kind == TERM_BOTH);
+            }
+        }
+    }
+    term_close(builder, mark);
+}
+
+const Term *lift_structure(Lifter *lifter, const Term *term) {
+    lifter->builder.count = 0;
+    lift(lifter, term, true);
+    return lifter->builder.items;
+}
+
+const Term *lift_variables(Lifter *lifter, const Term *variables) {
+    TermBuilder *builder = &lifter->builder;
+    builder->count = 0;
+    term_open(builder, TERM_LIST, NO_SYMBOL);
+    for_each_child (variable, variables) {
+        lift(lifter, variable, false);
+    }
+    term_close(builder, 0);
+    return builder->items;
+}

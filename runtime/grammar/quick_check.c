@@ -1,0 +1,186 @@
+#include "runtime/grammar/quick_check.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BITS = 8,
+    SLOTS = SIGNATURE_WORDS * 8,
+    LONGEST_PATH = 10,
+    PARTS_PER_TERM = 2000, /* shared parts are visited each time, so a walk needs a bound */
+    IS_FEATURE = 1 << 30,
+};
+
+typedef struct Path {
+    uint32_t parent, first_child, next_sibling; /* 0 for none */
+    uint32_t last_part;                         /* an argument's position, or a feature */
+    uint32_t slot;                              /* its byte in a signature, or NONE */
+    Symbol names[BITS];                         /* the first to be seen have a bit each */
+    uint32_t counts[BITS];
+} Path;
+
+struct PathSurvey {
+    Arena *arena;
+    VECTOR(Path) paths;
+    Table children;
+    uint32_t parts_left;
+};
+
+static uint32_t bit_of(const Path *path, Symbol name) {
+    for (uint32_t bit = 0; bit < BITS; bit++) {
+        if (path->names[bit] == name) {
+            return bit;
+        }
+    }
+    return (uint32_t)(hash_mix(0, name) >> 40) % BITS;
+}
+
+PathSurvey *path_survey_create(Arena *arena) {
+    PathSurvey *survey = arena_new(arena, PathSurvey);
+    *survey = (PathSurvey){.arena = arena, .children = {.arena = arena}};
+    vector_push(arena, &survey->paths, (Path){.slot = NONE});
+    return survey;
+}
+
+static void count_name(Path *path, Symbol name) {
+    for (uint32_t bit = 0; bit < BITS && path->names[bit] != name; bit++) {
+        if (path->names[bit] == NO_SYMBOL) {
+            path->names[bit] = name;
+            break;
+        }
+    }
+    path->counts[bit_of(path, name)]++;
+}
+
+static void survey_parts(PathSurvey *survey, const Heap *heap, Address term, uint32_t parent,
+                         uint32_t length) {
+    const Address header = heap_resolve(heap, term);
+    const Cell shape = heap->cells.items[header];
+    if (cell_tag(shape) != CELL_HEADER || length == LONGEST_PATH) {
+        return;
+    }
+    for (uint32_t i = 2; i < structure_size(shape) && survey->parts_left > 0; i++) {
+        const uint32_t part = i < features_offset(shape)
+                                  ? i - 2
+                                  : IS_FEATURE | cell_payload(heap->cells.items[header + i++]);
+        uint32_t *known = table_at(&survey->children, parent, part);
+        if (*known == NONE) {
+            *known = survey->paths.count;
+            vector_push(survey->arena, &survey->paths,
+                        (Path){.parent = parent, .last_part = part, .slot = NONE});
+        }
+        const uint32_t path = *known;
+        if (heap_name(heap, header + i) != NO_SYMBOL) {
+            count_name(&survey->paths.items[path], heap_name(heap, header + i));
+        }
+        survey->parts_left--;
+        survey_parts(survey, heap, header + i, path, length + 1);
+    }
+}
+
+void path_survey_add(PathSurvey *survey, const Heap *heap, Address term) {
+    survey->parts_left = PARTS_PER_TERM;
+    survey_parts(survey, heap, term, 0, 0);
+}
+
+typedef struct {
+    uint64_t clashes; /* among all pairs of the terms that were surveyed */
+    uint32_t path;
+} Candidate;
+
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *first = left;
+    const Candidate *second = right;
+    if (first->clashes != second->clashes) {
+        return first->clashes > second->clashes ? -1 : 1;
+    }
+    return first->path < second->path ? -1 : 1;
+}
+
+static uint64_t count_clashes(const Path *path) {
+    uint64_t seen = 0;
+    uint64_t clashes = 0;
+    for (uint32_t bit = 0; bit < BITS; bit++) {
+        clashes += seen * path->counts[bit];
+        seen += path->counts[bit];
+    }
+    return clashes;
+}
+
+/* Copies a path and those above it, and returns its number among the copies. */
+static uint32_t keep_path(const PathSurvey *survey, uint32_t path, uint32_t *copies, Path *kept,
+                          uint32_t *kept_count) {
+    if (path != 0 && copies[path] == 0) {
+        const Path *original = &survey->paths.items[path];
+        const uint32_t parent = keep_path(survey, original->parent, copies, kept, kept_count);
+        copies[path] = (*kept_count)++;
+        kept[copies[path]] = *original;
+        kept[copies[path]].next_sibling = kept[parent].first_child;
+        kept[parent].first_child = copies[path];
+    }
+    return copies[path];
+}
+
+QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey) {
+    const uint32_t count = survey->paths.count;
+    Candidate *candidates = arena_array(survey->arena, Candidate, count);
+    for (uint32_t i = 0; i < count; i++) {
+        candidates[i] = (Candidate){count_clashes(&survey->paths.items[i]), i};
+    }
+    qsort(candidates, count, sizeof *candidates, compare_candidates);
+    uint32_t *copies = arena_array(survey->arena, uint32_t, count);
+    Path *kept = arena_array(survey->arena, Path, SLOTS * LONGEST_PATH + 1);
+    uint32_t kept_count = 1;
+    for (uint32_t slot = 0; slot < SLOTS && slot < count && candidates[slot].clashes > 0; slot++) {
+        kept[keep_path(survey, candidates[slot].path, copies, kept, &kept_count)].slot = slot;
+    }
+    return (QuickCheck){arena_copy(arena, kept, kept_count * sizeof *kept)};
+}
+
+Signature signature_open(void) {
+    Signature signature;
+    memset(&signature, 0xFF, sizeof signature);
+    return signature;
+}
+
+static uint8_t allowed_names(const Path *path, const Heap *heap, Address term) {
+    const Cell cell = heap->cells.items[term];
+    const Cell name = cell_tag(cell) == CELL_HEADER ? heap_value(heap, term + 1) : cell;
+    if (cell_tag(name) != CELL_CHOICE) {
+        return cell_symbol(name) == NO_SYMBOL ? 0xFF
+                                              : (uint8_t)(1U << bit_of(path, cell_symbol(name)));
+    }
+    const NumberSlice members = heap_choices(heap, name);
+    uint8_t bits = 0;
+    for (uint32_t i = 0; i < members.count && bits != 0xFF; i++) {
+        bits |= (uint8_t)(1U << bit_of(path, members.items[i]));
+    }
+    return bits;
+}
+
+static void sign(const Path *paths, const Path *path, const Heap *heap, Address header,
+                 uint8_t *bytes) {
+    const Cell shape = heap->cells.items[header];
+    for (uint32_t child = cell_tag(shape) == CELL_HEADER ? path->first_child : 0; child != 0;
+         child = paths[child].next_sibling) {
+        const uint32_t part = paths[child].last_part;
+        Address found = part < header_arguments(shape) ? header + 2 + part : NONE;
+        if ((part & IS_FEATURE) != 0) {
+            found = heap_feature(heap, header, part & ~(uint32_t)IS_FEATURE);
+        }
+        if (found == NONE) {
+            continue;
+        }
+        found = heap_resolve(heap, found);
+        if (paths[child].slot != NONE) {
+            bytes[paths[child].slot] = allowed_names(&paths[child], heap, found);
+        }
+        sign(paths, &paths[child], heap, found, bytes);
+    }
+}
+
+Signature signature_of(const QuickCheck *check, const Heap *heap, Address term) {
+    Signature signature = signature_open();
+    sign(check->paths, check->paths, heap, heap_resolve(heap, term), (uint8_t *)signature.words);
+    return signature;
+}

@@ -1,0 +1,43 @@
+/*
+ * The quick check (Kiefer, Krieger, Carroll and Malouf 1999). A term's signature has one byte for
+ * each of the paths at which the grammar's terms clash most, with a bit for each name that the term
+ * allows there. Terms whose signatures share no bit in some byte cannot unify. The choice of paths
+ * affects only speed.
+ */
+#ifndef VLOT_GRAMMAR_QUICK_CHECK_H
+#define VLOT_GRAMMAR_QUICK_CHECK_H
+
+#include "runtime/term/program.h"
+
+enum { SIGNATURE_WORDS = 8 };
+
+typedef struct {
+    uint64_t words[SIGNATURE_WORDS];
+} Signature;
+
+typedef struct {
+    struct Path *paths; /* a tree; the first is the empty path */
+} QuickCheck;
+
+typedef struct PathSurvey PathSurvey;
+
+PathSurvey *path_survey_create(Arena *arena);
+void path_survey_add(PathSurvey *survey, const Heap *heap, Address term);
+QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey);
+
+/* The signature of a term that unifies with anything. */
+Signature signature_open(void);
+Signature signature_of(const QuickCheck *check, const Heap *heap, Address term);
+
+static inline bool signatures_agree(const Signature *left, const Signature *right) {
+    const uint64_t low_bits = UINT64_C(0x0101010101010101);
+    for (int i = 0; i < SIGNATURE_WORDS; i++) {
+        const uint64_t common = left->words[i] & right->words[i];
+        if (((common - low_bits) & ~common & low_bits << 7) != 0) {
+            return false; /* some byte is zero */
+        }
+    }
+    return true;
+}
+
+#endif
