@@ -1,0 +1,181 @@
+AM_CPPFLAGS = -D_GNU_SOURCE $(LIBRARIES_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR) $(SANITIZERS)
+# Not for what flex and bison write.
+STRICT_CFLAGS = $(AM_CFLAGS) -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+ARFLAGS = cr
+
+bin_PROGRAMS = vlot
+noinst_LIBRARIES = libvlot.a libgenerated.a
+VLOT_LINKED = libvlot.a libgenerated.a libvlot.a $(LIBRARIES_LIBS)
+
+vlot_CFLAGS = $(STRICT_CFLAGS)
+vlot_LDADD = $(VLOT_LINKED)
+vlot_SOURCES = \
+	lang/cli/batch.c \
+	lang/cli/cli.h \
+	lang/cli/generate.c \
+	lang/cli/main.c \
+	lang/cli/options.c \
+	lang/cli/parse.c \
+	lang/cli/script.c \
+	lang/cli/session.c
+
+libvlot_a_CFLAGS = $(STRICT_CFLAGS)
+libvlot_a_SOURCES = \
+	runtime/base/arena.c \
+	runtime/base/arena.h \
+	runtime/base/context.c \
+	runtime/base/context.h \
+	runtime/base/diagnostic.c \
+	runtime/base/diagnostic.h \
+	runtime/base/index.c \
+	runtime/base/index.h \
+	runtime/base/integer.c \
+	runtime/base/integer.h \
+	runtime/base/save.c \
+	runtime/base/save.h \
+	runtime/base/source.c \
+	runtime/base/source.h \
+	runtime/base/suggest.c \
+	runtime/base/suggest.h \
+	runtime/base/symbol.c \
+	runtime/base/symbol.h \
+	runtime/base/table.c \
+	runtime/base/table.h \
+	runtime/base/text.c \
+	runtime/base/text.h \
+	runtime/term/bag.c \
+	runtime/term/bag.h \
+	runtime/term/heap.c \
+	runtime/term/heap.h \
+	runtime/term/print.c \
+	runtime/term/program.c \
+	runtime/term/program.h \
+	runtime/term/snapshot.c \
+	runtime/term/snapshot.h \
+	runtime/term/term.c \
+	runtime/term/term.h \
+	runtime/vm/access.c \
+	runtime/vm/bytecode.h \
+	runtime/vm/call.c \
+	runtime/vm/compare.c \
+	runtime/vm/disassemble.c \
+	runtime/vm/error.c \
+	runtime/vm/execute.c \
+	runtime/vm/map.c \
+	runtime/vm/match.c \
+	runtime/vm/number.c \
+	runtime/vm/number.h \
+	runtime/vm/object.c \
+	runtime/vm/show.c \
+	runtime/vm/splice.c \
+	runtime/vm/term_value.c \
+	runtime/vm/term_value.h \
+	runtime/vm/value.h \
+	runtime/vm/vm.c \
+	runtime/vm/vm.h \
+	runtime/grammar/compile.c \
+	runtime/grammar/compiled.h \
+	runtime/grammar/disassemble.c \
+	runtime/grammar/duplicates.c \
+	runtime/grammar/expand.c \
+	runtime/grammar/expand.h \
+	runtime/grammar/flatten.c \
+	runtime/grammar/flatten.h \
+	runtime/grammar/grammar.c \
+	runtime/grammar/grammar.h \
+	runtime/grammar/indexes.c \
+	runtime/grammar/names.c \
+	runtime/grammar/names.h \
+	runtime/grammar/quick_check.c \
+	runtime/grammar/quick_check.h \
+	runtime/grammar/start.c \
+	runtime/forest/best.c \
+	runtime/forest/best.h \
+	runtime/forest/count.c \
+	runtime/forest/cycle.c \
+	runtime/forest/forest.c \
+	runtime/forest/forest.h \
+	runtime/forest/listing.c \
+	runtime/forest/listing.h \
+	runtime/chart/analysis.c \
+	runtime/chart/analysis.h \
+	runtime/chart/chart.c \
+	runtime/chart/chart.h \
+	runtime/chart/combiner.c \
+	runtime/chart/combiner.h \
+	runtime/chart/cover.c \
+	runtime/chart/cover.h \
+	runtime/chart/generate.c \
+	runtime/chart/input.c \
+	runtime/chart/input.h \
+	runtime/chart/obstacle.c \
+	runtime/chart/parse.c \
+	runtime/chart/pending.c \
+	runtime/chart/pending.h \
+	runtime/chart/reading.c \
+	runtime/chart/reading.h \
+	runtime/chart/replay.c \
+	runtime/chart/replay.h \
+	runtime/chart/runaway.c \
+	runtime/chart/say.c \
+	runtime/chart/settle.c \
+	runtime/lib/argument.c \
+	runtime/lib/collections.c \
+	runtime/lib/core.c \
+	runtime/lib/declarations.c \
+	runtime/lib/files.c \
+	runtime/lib/forests.c \
+	runtime/lib/json.c \
+	runtime/lib/json.h \
+	runtime/lib/library.c \
+	runtime/lib/library.h \
+	runtime/lib/maths.c \
+	runtime/lib/modules.c \
+	runtime/lib/strings.c \
+	runtime/lib/terms.c \
+	lang/syntax/complaint.c \
+	lang/syntax/layout.c \
+	lang/syntax/lex.yy.c \
+	lang/syntax/reader.h \
+	lang/syntax/tree.c \
+	lang/syntax/tree.h \
+	lang/compile/compile.h \
+	lang/compile/compiler.h \
+	lang/compile/control.c \
+	lang/compile/declaration.c \
+	lang/compile/emit.c \
+	lang/compile/expression.c \
+	lang/compile/function.c \
+	lang/compile/lower.c \
+	lang/compile/lower.h \
+	lang/compile/scope.c \
+	lang/compile/statement.c \
+	lang/import/cursor.c \
+	lang/import/cursor.h \
+	lang/import/import.c \
+	lang/import/import.h \
+	lang/import/nltk.c \
+	lang/import/nltk.h \
+	lang/import/nltk_features.c
+
+STDLIB = stdlib/prelude.vlot
+GENERATED = lang/syntax/parser.c lang/syntax/parser.h lang/syntax/scanner.c stdlib/embedded.c
+nodist_libgenerated_a_SOURCES = $(GENERATED)
+BUILT_SOURCES = $(GENERATED)
+CLEANFILES = $(GENERATED)
+
+lang/syntax/parser.c: lang/syntax/parser.y
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall $(WERROR) --defines=lang/syntax/parser.h -o $@ $<
+
+lang/syntax/parser.h: lang/syntax/parser.c
+	@test -f $@ || { rm -f $< && $(MAKE) $(AM_MAKEFLAGS) $<; }
+
+lang/syntax/scanner.c: lang/syntax/scanner.l
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FLEX) -o $@ $<
+
+stdlib/embedded.c: stdlib/embed.sh $(STDLIB)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SHELL) $^ > $@.part && mv $@.part $@
+
+EXTRA_DIST = lang/syntax/parser.y lang/syntax/scanner.l stdlib/embed.sh $(STDLIB) \
+	LICENSE NEWS.md README.md quickstart doc examples tests

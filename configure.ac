@@ -1,0 +1,29 @@
+AC_INIT([vlot], [0.1.0])
+AC_CONFIG_SRCDIR([lang/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_CHECK_PROG([FLEX], [flex], [flex])
+AC_CHECK_PROG([BISON], [bison], [bison])
+AS_IF([test -z "$FLEX" || test -z "$BISON"], [AC_MSG_ERROR([vlot needs flex and bison])])
+
+PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.14 zlib libtommath >= 1.2 libxxhash >= 0.8])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
+AC_SEARCH_LIBS([log], [m])
+AC_SEARCH_LIBS([iconv_open], [iconv])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make every warning an error])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZERS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,262 @@
+/* Answers a file line by line. A line that fails gets its error, and costs the others nothing. */
+#include "lang/cli/cli.h"
+#include "runtime/lib/json.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Line line;
+    void (*answer)(Line *line);
+    uint64_t wanted;
+    const char *name;
+    uint32_t lines_done;
+    Slice text;
+    char *buffer; /* getline's */
+} Batch;
+
+void note_on_line(Line *line, const char *format, ...) {
+    print_text(line->invocation, &line->output);
+    fflush(stdout);
+    fprintf(stderr, "%s:%u: ", line->source->name, line->source->lines_before + 1);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputs("\n", stderr);
+}
+
+static void set_json_string(Line *line, const char *key, const char *text) {
+    Vm *vm = line->invocation->vm;
+    map_set_field(vm, line->object, key, string_value(vm, slice_of(text)));
+}
+
+List *add_json_list(Line *line, const char *key) {
+    const Value list = list_value(line->invocation->vm);
+    map_set_field(line->invocation->vm, line->object, key, list);
+    return list.list;
+}
+
+void note_shortened(Line *line, const char *things) {
+    if (line->object != NULL) {
+        map_set_field(line->invocation->vm, line->object, "shortened", boolean_value(true));
+    } else if (!has_option(line->invocation, OPTION_ALL)) {
+        note_on_line(line, "there are more %s than these %" PRIu64 "; -k N or --all gives more",
+                     things, line->wanted);
+    }
+}
+
+void note_endless(Line *line, const Forest *forest, const char *things, uint64_t usual_count) {
+    Numbers edges = {0};
+    Text rules = {.arena = line->arena};
+    forest_find_cycle(line->arena, forest, &edges);
+    forest_describe_edges(&rules, forest, &edges);
+    note_on_line(line, "there is no end to the %s, because of this cycle:%s", things,
+                 text_string(&rules));
+    if (has_option(line->invocation, OPTION_ALL)) {
+        line->wanted = usual_count;
+        line->invocation->status = STATUS_LIMIT;
+        note_on_line(line, "--all was cut off at %" PRIu64 "; -k N gives any number", usual_count);
+    }
+}
+
+/* Finds a word, or a predicate by its name, so that the caret can point at it. */
+static Location locate_part(const Line *line, const Term *part) {
+    const Symbol symbol = part->kind == TERM_WORD ? part->symbol : term_name(part);
+    const Slice name = symbol_slice(line->invocation->context, symbol);
+    const char *text = line->source->text.start;
+    const char *whole =
+        part->kind == TERM_STRUCTURE ? strstr(text, term_string(line->arena, part)) : NULL;
+    for (const char *found = whole != NULL ? whole : strstr(text, name.start);
+         found != NULL && name.length > 0; found = strstr(found + 1, name.start)) {
+        if ((found == text || strchr(" \t,", found[-1]) != NULL) &&
+            strchr(" \t\r,(", found[name.length]) != NULL) {
+            return (Location){line->source, (uint32_t)(found - text)};
+        }
+    }
+    return (Location){line->source, 0};
+}
+
+static void report_obstacles(Line *line, const Analysis *analysis) {
+    Vm *vm = line->invocation->vm;
+    const Obstacles obstacles = find_obstacles(line->arena, analysis);
+    List *unknown = line->object == NULL ? NULL : add_json_list(line, "unknown");
+    for (uint32_t i = 0; i < obstacles.count; i++) {
+        const Term *part = obstacles.items[i].part;
+        fflush(stdout);
+        warn(vm->context, locate_part(line, part), "%s", obstacles.items[i].message);
+        if (unknown != NULL && obstacles.items[i].is_unknown) {
+            list_push(vm, unknown,
+                      part->kind == TERM_WORD
+                          ? symbol_value(vm, part->symbol)
+                          : string_value(vm, slice_of(term_string(line->arena, part))));
+        }
+    }
+    if (analysis->forest->node_count == 0 && obstacles.count == 0 && line->object == NULL &&
+        !has_option(line->invocation, OPTION_COUNT) && analysis->input->size > 1) {
+        note_on_line(line, analysis->kind == INPUT_SENTENCE ? "no parse" : "no sentence");
+    }
+}
+
+const Analysis *analyse_line(Line *line, InputKind kind) {
+    Invocation *invocation = line->invocation;
+    const Term *input =
+        kind == INPUT_MEANING
+            ? invocation->vm->frontend.read_term(line->arena, line->source, TERM_BAG)
+            : term_of_words(line->arena, line->source->text, (Location){line->source, 0});
+    SearchOptions options = search_options(invocation->vm);
+    options.filters = invocation->filters;
+    const Analysis *analysis = analyse(line->arena, line->grammar, kind, input, &options);
+    if (line->object != NULL) {
+        set_json_string(line, "derivations", forest_count(line->arena, analysis->forest));
+    } else if (has_option(invocation, OPTION_COUNT)) {
+        text_format(&line->output, "%s\n", forest_count(line->arena, analysis->forest));
+    }
+    report_obstacles(line, analysis);
+    return has_option(invocation, OPTION_COUNT) ? NULL : analysis;
+}
+
+/* JSON must be UTF-8, even where the line is not. */
+static const char *readable_input(const Line *line) {
+    Text text = {.arena = line->arena};
+    for (Slice rest = slice_trim(line->source->text); rest.length > 0;) {
+        const int32_t code_point = slice_next_character(&rest);
+        text_add_character(&text, code_point > 0 ? code_point : 0xFFFD);
+    }
+    const Slice normal = normalise(line->arena, text_slice(&text), NOWHERE);
+    return arena_string(line->arena, normal.start, normal.length);
+}
+
+static void begin_object(Line *line) {
+    Vm *vm = line->invocation->vm;
+    if (has_option(line->invocation, OPTION_JSON)) {
+        const Value object = map_value(vm);
+        vector_last(vm->kept) = object;
+        line->object = object.map;
+        set_json_string(line, "input", readable_input(line));
+    }
+}
+
+static void answer_line(void *data) {
+    Batch *batch = data;
+    Line *line = &batch->line;
+    begin_object(line);
+    batch->answer(line);
+    if (line->object != NULL) {
+        value_write_json(line->invocation->vm, &line->output, object_value(&line->object->object),
+                         false);
+        text_add(&line->output, "\n");
+    }
+    print_text(line->invocation, &line->output);
+}
+
+static void open_line(Batch *batch) {
+    Line *line = &batch->line;
+    line->arena = arena_open(line->invocation->context);
+    line->output = (Text){.arena = line->arena};
+    line->wanted = batch->wanted;
+    Source *source = source_create(line->arena, batch->name, batch->text);
+    source->lines_before = batch->lines_done;
+    line->source = source;
+}
+
+/* Output that has one line for each input keeps it, so that the two stay aligned. */
+static void answer_with_failure(Batch *batch) {
+    Line *line = &batch->line;
+    Invocation *invocation = line->invocation;
+    Context *context = invocation->context;
+    if (context->failure.located) {
+        if (strncmp(context->failure.report, batch->name, strlen(batch->name)) != 0) {
+            failure_note(context, (Location){line->source, 0}, "with this input");
+        }
+    } else {
+        failure_locate(context, (Location){line->source, 0});
+    }
+    if (ferror(stdout) != 0) {
+        unwind(context);
+    }
+    report_failure(invocation);
+    arena_close(line->arena);
+    vector_last(invocation->vm->kept) = NIL;
+    collect_garbage(invocation->vm);
+    open_line(batch);
+    begin_object(line);
+    if (line->object != NULL) {
+        set_json_string(line, "error", context->failure.message);
+        value_write_json(invocation->vm, &line->output, object_value(&line->object->object), false);
+    } else if (has_option(invocation, OPTION_COUNT)) {
+        text_add(&line->output, "error");
+    }
+    text_add(&line->output, line->output.count > 0 ? "\n" : "");
+    print_text(invocation, &line->output);
+}
+
+static void process(Batch *batch, Slice text) {
+    Invocation *invocation = batch->line.invocation;
+    batch->text = text;
+    open_line(batch);
+    if (batch->lines_done > 0 && !has_option(invocation, OPTION_JSON) &&
+        !has_option(invocation, OPTION_COUNT)) {
+        text_add(&batch->line.output, "\n");
+        print_text(invocation, &batch->line.output);
+    }
+    if (!protect(invocation->context, answer_line, batch)) {
+        answer_with_failure(batch);
+    }
+    arena_close(batch->line.arena);
+    batch->lines_done++;
+    if (invocation->context->memory_used > invocation->vm->next_collection) {
+        collect_garbage(invocation->vm);
+    }
+}
+
+static void free_buffer(void *resource) {
+    free(((Batch *)resource)->buffer);
+}
+
+/* A terminal or a pipe may be waiting for each answer before it gives the next line. */
+static void process_stream(Batch *batch, Arena *arena) {
+    size_t size = 0;
+    batch->name = "<stdin>";
+    arena_defer(arena, free_buffer, batch);
+    for (ssize_t length; (length = getline(&batch->buffer, &size, stdin)) > 0; fflush(stdout)) {
+        process(batch,
+                (Slice){batch->buffer, (size_t)length - (batch->buffer[length - 1] == '\n')});
+    }
+}
+
+static void process_file(Batch *batch, const Source *source) {
+    batch->name = source->name;
+    for (uint32_t i = 0; i < source->line_starts.count; i++) {
+        if (source->line_starts.items[i] < source->text.length) {
+            process(batch, locate((Location){source, source->line_starts.items[i]}).after);
+        }
+    }
+}
+
+void answer_lines(Invocation *invocation, void (*answer)(Line *line), uint64_t usual_count) {
+    if (has_option(invocation, OPTION_K) && has_option(invocation, OPTION_ALL)) {
+        fail(invocation->context, FAILURE_ERROR, NOWHERE, "give either -k or --all, not both");
+    }
+    Batch batch = {
+        .answer = answer,
+        .wanted = number_option(invocation, OPTION_K,
+                                has_option(invocation, OPTION_ALL) ? UINT64_MAX : usual_count),
+    };
+    batch.line = (Line){.invocation = invocation, .grammar = open_grammar(invocation)};
+    list_push(invocation->vm, invocation->vm->kept, NIL); /* the place of each line's object */
+    const char *path = invocation->operands.count > 1 ? invocation->operands.items[1] : "-";
+    Arena *arena = arena_open(invocation->context);
+    struct stat input;
+    if (strcmp(path, "-") == 0 && invocation->context->encoding == NULL &&
+        fstat(STDIN_FILENO, &input) == 0 && !S_ISREG(input.st_mode)) {
+        process_stream(&batch, arena);
+    } else {
+        process_file(&batch, source_read(arena, path));
+    }
+    arena_close(arena);
+}

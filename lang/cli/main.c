@@ -1,0 +1,102 @@
+#include "lang/cli/cli.h"
+#include "runtime/base/suggest.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static void print_library(Invocation *invocation) {
+    start_interpreter(invocation);
+    Text text = {.arena = invocation->context->permanent};
+    library_describe(invocation->vm, &text);
+    print_text(invocation, &text);
+}
+
+static const Command library_command = {
+    "library",      "", 0, 0, 0, print_library, "List the functions that scripts can call.",
+    "vlot library",
+};
+
+static const Command *const commands[] = {
+    &parse_command,
+    &generate_command,
+    &disassemble_command,
+    &library_command,
+};
+
+static void print_overview(void) {
+    printf("vlot: write a grammar once, then parse and generate with it.\n\n"
+           "  vlot %s\n      %s\n",
+           script_command.operands, script_command.summary);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        printf("  vlot %s %s\n      %.*s\n", commands[i]->name, commands[i]->operands,
+               (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
+    }
+    printf("\nGRAMMAR is a file with one of the endings " GRAMMAR_ENDINGS ".\n"
+           "Every command takes these options; `vlot COMMAND --help` gives its own.\n");
+    print_common_options();
+}
+
+static const Command *choose_command(Context *context, const char *word) {
+    Suggester suggester = suggester_start(slice_of(word));
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(word, commands[i]->name) == 0) {
+            return commands[i];
+        }
+        suggester_offer(&suggester, slice_of(commands[i]->name));
+    }
+    if (strpbrk(word, "-./") == NULL && access(word, F_OK) != 0) {
+        const char *advice = suggester_advice(&suggester, context->permanent);
+        fail(context, FAILURE_ERROR, NOWHERE, "'%s' is neither a command nor a file%s", word,
+             advice[0] != '\0' ? advice : "; vlot --help lists the commands");
+    }
+    return &script_command;
+}
+
+typedef struct {
+    Invocation invocation;
+    char *const *arguments;
+} Program;
+
+static void run(void *data) {
+    Invocation *invocation = &((Program *)data)->invocation;
+    char *const *arguments = ((Program *)data)->arguments;
+    if (arguments[0] == NULL || strcmp(arguments[0], "help") == 0) {
+        print_overview();
+        return;
+    }
+    if (strcmp(arguments[0], "--version") == 0) {
+        puts(PACKAGE_STRING);
+        return;
+    }
+    const Command *command = choose_command(invocation->context, arguments[0]);
+    invocation->command = command;
+    read_options(invocation, arguments + (command != &script_command));
+    if (!has_option(invocation, OPTION_HELP)) {
+        command->run(invocation);
+    } else if (command == &script_command) {
+        print_overview();
+    } else {
+        print_command_help(command);
+    }
+}
+
+int main(int argc, char **argv) {
+    Context *context = context_create();
+    if (context == NULL) {
+        fputs("vlot: there is not enough memory to start\n", stderr);
+        return STATUS_LIMIT;
+    }
+    Program program = {{.context = context, .filters = ALL_FILTERS}, argv + (argc > 0)};
+    if (!protect(context, run, &program)) {
+        report_failure(&program.invocation);
+    }
+    const bool has_reported = ferror(stdout) != 0 && program.invocation.status != STATUS_DONE;
+    if ((fflush(stdout) != 0 || ferror(stdout) != 0) && !has_reported) {
+        fprintf(stderr, "vlot: cannot write the output: %s\n", strerror(errno));
+        program.invocation.status = STATUS_BAD_INPUT;
+    }
+    vm_destroy(program.invocation.vm);
+    context_destroy(context);
+    return program.invocation.status;
+}

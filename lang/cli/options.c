@@ -1,0 +1,153 @@
+/* Reads options, and describes them. */
+#include "lang/cli/cli.h"
+
+#include "runtime/base/suggest.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *value, *help;
+} options[OPTION_TOTAL] = {
+    [OPTION_COUNT] = {"--count", NULL, "print only the number of derivations, or inf"},
+    [OPTION_WORDS] = {"--words", NULL, "each input is a bag of words, to be put in order"},
+    [OPTION_K] = {"-k", "N", "give at most N results for each input"},
+    [OPTION_ALL] = {"--all", NULL, "give all results"},
+    [OPTION_SCORES] = {"--scores", NULL, "put each result's score, and a tab, before it"},
+    [OPTION_JSON] = {"--json", NULL, "print one JSON object a line"},
+    [OPTION_GRAMMAR] = {"--grammar", "NAME", "use this grammar of the script, not its last"},
+    [OPTION_NO_FILTER] = {"--no-filter", "NAME", "search without a filter, to the same result"},
+    [OPTION_ENCODING] = {"--encoding", "NAME", "read files in this encoding, not UTF-8"},
+    [OPTION_MAX_ITEMS] = {"--max-items", "N", "allow N items in one chart"},
+    [OPTION_MAX_STEPS] = {"--max-steps", "N", "allow N steps in one search"},
+    [OPTION_MAX_DEPTH] = {"--max-depth", "N", "allow terms N levels deep"},
+    [OPTION_MAX_MEMORY] = {"--max-memory", "MB", "allow this much memory"},
+    [OPTION_HELP] = {"--help", NULL, "describe the command"},
+};
+
+static bool is_allowed(const Command *command, unsigned option) {
+    return option >= OPTION_ENCODING || (command->options >> option & 1) != 0;
+}
+
+static Option find_option(const Invocation *invocation, Slice name) {
+    Suggester suggester = suggester_start(name);
+    for (unsigned i = 0; i < OPTION_TOTAL; i++) {
+        if (is_allowed(invocation->command, i)) {
+            if (slice_equals(name, options[i].name) ||
+                (i == OPTION_HELP && slice_equals(name, "-h"))) {
+                return (Option)i;
+            }
+            suggester_offer(&suggester, slice_of(options[i].name));
+        }
+    }
+    const char *advice = suggester_advice(&suggester, invocation->context->permanent);
+    fail(invocation->context, FAILURE_ERROR, NOWHERE, "unknown option '%.*s'%s", (int)name.length,
+         name.start, advice[0] != '\0' ? advice : "; --help lists the options");
+}
+
+/* Returns how many arguments it took. */
+static int read_option(Invocation *invocation, char *const *arguments) {
+    const char *argument = arguments[0];
+    const size_t length = argument[1] == '-' ? strcspn(argument, "=") : 2;
+    const Option option = find_option(invocation, (Slice){argument, length});
+    const char *joined =
+        argument[length] == '\0' ? NULL : argument + length + (argument[length] == '=');
+    const bool takes_value = options[option].value != NULL;
+    const char *value = !takes_value ? "" : joined != NULL ? joined : arguments[1];
+    if (value == NULL || (!takes_value && joined != NULL)) {
+        fail(invocation->context, FAILURE_ERROR, NOWHERE, "%s %s", options[option].name,
+             takes_value ? "needs a value" : "takes no value");
+    }
+    invocation->values[option] = value;
+    if (option == OPTION_NO_FILTER) {
+        if (filter_named(value) == 0) {
+            fail(invocation->context, FAILURE_ERROR, NOWHERE, "--no-filter takes " FILTER_NAMES);
+        }
+        invocation->filters &= ~filter_named(value);
+    }
+    return takes_value && joined == NULL ? 2 : 1;
+}
+
+static uint64_t bounded_option(const Invocation *invocation, Option option, uint64_t otherwise,
+                               uint64_t least, uint64_t most) {
+    const char *text = invocation->values[option];
+    if (text == NULL) {
+        return otherwise;
+    }
+    char *end = NULL;
+    errno = 0;
+    const uint64_t number = strtoull(text, &end, 10);
+    if (*text < '0' || *text > '9' || *end != '\0' || errno != 0 || number < least ||
+        number > most) {
+        Text bound = {.arena = invocation->context->permanent};
+        if (most < UINT64_MAX) {
+            text_format(&bound, " to %" PRIu64, most);
+        }
+        fail(invocation->context, FAILURE_ERROR, NOWHERE,
+             "%s needs a whole number from %" PRIu64 "%s, not '%s'", options[option].name, least,
+             text_string(&bound), text);
+    }
+    return number;
+}
+
+uint64_t number_option(const Invocation *invocation, Option option, uint64_t otherwise) {
+    return bounded_option(invocation, option, otherwise, 0, UINT64_MAX);
+}
+
+static void set_limits(const Invocation *invocation) {
+    Limits *limits = &invocation->context->limits;
+    limits->items = bounded_option(invocation, OPTION_MAX_ITEMS, limits->items, 1, INT32_MAX);
+    limits->steps = bounded_option(invocation, OPTION_MAX_STEPS, limits->steps, 1, UINT64_MAX);
+    limits->depth =
+        bounded_option(invocation, OPTION_MAX_DEPTH, limits->depth, 10, LARGEST_DEPTH / 2);
+    limits->memory =
+        bounded_option(invocation, OPTION_MAX_MEMORY, limits->memory >> 20, 20, INT32_MAX) << 20;
+    invocation->context->encoding = invocation->values[OPTION_ENCODING];
+}
+
+void read_options(Invocation *invocation, char *const *arguments) {
+    const Command *command = invocation->command;
+    bool takes_options = true;
+    while (*arguments != NULL) {
+        if (takes_options && strcmp(*arguments, "--") == 0) {
+            takes_options = false;
+            arguments++;
+        } else if (takes_options && (*arguments)[0] == '-' && (*arguments)[1] != '\0') {
+            arguments += read_option(invocation, arguments);
+        } else {
+            vector_push(invocation->context->permanent, &invocation->operands, *arguments++);
+            takes_options = takes_options && command != &script_command;
+        }
+    }
+    const uint32_t count = invocation->operands.count;
+    if (!has_option(invocation, OPTION_HELP) &&
+        (count < command->least_operands || count > command->most_operands)) {
+        fail(invocation->context, FAILURE_ERROR, NOWHERE, "usage: vlot %s%s%s; --help says more",
+             command->name, command->name[0] == '\0' ? "" : " ", command->operands);
+    }
+    set_limits(invocation);
+}
+
+static void print_option(unsigned option) {
+    const int width = printf("  %s %s", options[option].name,
+                             options[option].value == NULL ? "" : options[option].value);
+    printf("%*s%s\n", 22 - width, "", options[option].help);
+}
+
+void print_common_options(void) {
+    for (unsigned i = OPTION_ENCODING; i < OPTION_TOTAL; i++) {
+        print_option(i);
+    }
+}
+
+void print_command_help(const Command *command) {
+    printf("usage: vlot %s %s\n\n%s\n\n", command->name, command->operands, command->summary);
+    for (unsigned i = 0; i < OPTION_TOTAL; i++) {
+        if (is_allowed(command, i)) {
+            print_option(i);
+        }
+    }
+    printf("\nExample:\n  %s\n", command->example);
+}

@@ -1,0 +1,102 @@
+/* `vlot parse`: trees and meanings. */
+#include "lang/cli/cli.h"
+#include "runtime/chart/reading.h"
+
+enum { USUAL_COUNT = 10 };
+
+static void print_derivation(Line *line, const Analysis *analysis, Derivation derivation,
+                             Arena *scratch) {
+    Text text = {.arena = scratch};
+    if (has_option(line->invocation, OPTION_SCORES)) {
+        text_format(&text, "%.6g\t", derivation_score(analysis->forest, derivation));
+    }
+    term_print(&text, derivation_tree(scratch, analysis, derivation));
+    text_add(&text, "\n");
+    MeaningListing *meanings = meanings_of_derivation(scratch, analysis, derivation);
+    const Term *bag = analysis->grammar->has_predicates ? meanings_next(meanings) : NULL;
+    for (uint64_t shown = 0; bag != NULL && bag->size > 1; bag = meanings_next(meanings)) {
+        if (shown++ == line->wanted) {
+            print_text(line->invocation, &text);
+            note_shortened(line, "meanings");
+            break;
+        }
+        text_add(&text, "  ");
+        term_print(&text, bag);
+        text_add(&text, "\n");
+    }
+    print_text(line->invocation, &text);
+}
+
+static void push_term(Vm *vm, List *list, const Term *term) {
+    Text text = begin_text(vm);
+    term_print(&text, term);
+    list_push(vm, list, finish_text(vm, &text));
+}
+
+static void list_trees(Line *line, const Analysis *analysis) {
+    Vm *vm = line->invocation->vm;
+    List *trees = line->object == NULL ? NULL : add_json_list(line, "trees");
+    List *scores = line->object == NULL ? NULL : add_json_list(line, "scores");
+    Listing *listing = listing_create(line->arena, analysis->forest, NULL, NULL);
+    Derivation derivation;
+    for (uint64_t shown = 0; listing_next(listing, &derivation); shown++) {
+        if (shown == line->wanted) {
+            Text things = {.arena = line->arena};
+            text_format(&things, "trees (%s)", forest_count(line->arena, analysis->forest));
+            note_shortened(line, text_string(&things));
+            return;
+        }
+        Arena *scratch = arena_open(vm->context);
+        if (trees == NULL) {
+            print_derivation(line, analysis, derivation, scratch);
+        } else {
+            push_term(vm, trees, derivation_tree(scratch, analysis, derivation));
+            list_push(vm, scores, real_value(derivation_score(analysis->forest, derivation)));
+        }
+        arena_close(scratch);
+    }
+}
+
+static void list_meanings(Line *line, const Analysis *analysis) {
+    List *meanings = add_json_list(line, "meanings");
+    MeaningListing *listing = meanings_of_forest(line->arena, analysis);
+    for (const Term *bag; (bag = meanings_next(listing)) != NULL;) {
+        if (meanings->count == line->wanted) {
+            note_shortened(line, "meanings");
+            return;
+        }
+        push_term(line->invocation->vm, meanings, bag);
+    }
+}
+
+static void answer(Line *line) {
+    const Analysis *analysis = analyse_line(line, INPUT_SENTENCE);
+    if (analysis == NULL) {
+        return;
+    }
+    if (analysis->forest->is_cyclic) {
+        note_endless(line, analysis->forest, "trees", USUAL_COUNT);
+    }
+    list_trees(line, analysis);
+    if (line->object != NULL) {
+        list_meanings(line, analysis);
+    }
+}
+
+static void run(Invocation *invocation) {
+    answer_lines(invocation, answer, USUAL_COUNT);
+}
+
+const Command parse_command = {
+    "parse",
+    "GRAMMAR [FILE]",
+    1,
+    2,
+    BATCH_OPTIONS,
+    run,
+    "Give the trees and meanings of each sentence.\n"
+    "FILE has one sentence a line, and is standard input unless given. Each gets 10 trees at "
+    "most,\n"
+    "best first, unless -k or --all asks for more.",
+    "echo 'Jan liep snel' | vlot parse examples/jan.vlot",
+};

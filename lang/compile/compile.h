@@ -1,0 +1,13 @@
+/* From source text to bytecode. */
+#ifndef VLOT_COMPILE_COMPILE_H
+#define VLOT_COMPILE_COMPILE_H
+
+#include "runtime/vm/vm.h"
+
+/* Reports all the errors that it can find, and then fails. The source must outlive the module. */
+Module *compile_module(Vm *vm, const Source *source);
+
+/* Reads text that is one term, or for TERM_BAG a list of predicates. */
+const Term *compile_term_text(Arena *arena, const Source *source, TermKind kind);
+
+#endif

@@ -1,0 +1,29 @@
+/* Turns the syntax of terms and daughters into Terms, with a HOLE for each splice. */
+#ifndef VLOT_COMPILE_LOWER_H
+#define VLOT_COMPILE_LOWER_H
+
+#include "lang/syntax/tree.h"
+#include "runtime/term/term.h"
+
+typedef VECTOR(const Syntax *) SyntaxList;
+
+typedef struct {
+    const Source *source;
+    TermBuilder builder;
+    SyntaxList splices; /* the expression for each hole */
+    bool is_pattern;    /* of a `match`, where daughters are not a rule's */
+} Lowering;
+
+/* Also for a BAG or a TREE_PATTERN. */
+void lower_term(Lowering *lowering, const Syntax *node);
+
+/* Adds a SEQUENCE. */
+void lower_daughters(Lowering *lowering, const Syntax *daughters);
+
+/* Adds a GROUP with a SEQUENCE for each of an entry's spellings. */
+void lower_spellings(Lowering *lowering, const Syntax *spellings);
+
+/* Adds a SEQUENCE of variables. */
+void lower_variables(Lowering *lowering, const Symbols *variables);
+
+#endif

@@ -1,0 +1,84 @@
+/* Words a syntax error, with the fix where the mistake is a common one. */
+#include "lang/syntax/parser.h"
+#include "runtime/base/diagnostic.h"
+
+#include <string.h>
+
+enum { QUOTED_LENGTH = 30 };
+
+static const char *find_advice(const Reader *reader, const Nest *block) {
+    const Nest *nest = &vector_last(&reader->nests);
+    const Token token = reader->previous;
+    const Slice line = locate(reader_place(reader, block->statement.span.start)).after;
+    const bool is_script = block->is_declaring && block->statement.kind == TOKEN_NAME;
+    const char *text = reader->source->text.start;
+    if (is_script && memmem(line.start, line.length, "->", 2) != NULL) {
+        return "; a rule begins with the word 'rule'";
+    }
+    if (is_script && (token.kind == ':' || token.kind == '|')) {
+        return "; the words of an entry stand in quotes";
+    }
+    if (nest->in_terms && token.kind == '-' && token.span.start > 0 &&
+        text[token.span.start - 1] != ' ') {
+        return "; a name with a hyphen needs quotes";
+    }
+    if (nest->in_terms && (token.kind == '(' || token.kind == '[')) {
+        return "; brackets must touch the name that they belong to";
+    }
+    if (token.kind == TOKEN_ARROW && block->in_rule) {
+        return "; a rule with no daughters needs (), or it runs on into the next line";
+    }
+    return token.kind == '=' && !nest->in_terms ? "; to compare, write ==" : "";
+}
+
+static void describe_token(const Reader *reader, Text *message) {
+    const Token token = reader->previous;
+    if (token.kind == TOKEN_END || token.span.start == token.span.end) {
+        const bool is_file = token.kind == TOKEN_END && reader->first_token == TOKEN_GOAL_FILE;
+        text_add(message, is_file                     ? "end of file"
+                          : token.kind == TOKEN_ENTRY ? "entry"
+                                                      : "end of line");
+        return;
+    }
+    Text spelling = {.arena = reader->arena};
+    text_append(&spelling, (Slice){reader->source->text.start + token.span.start,
+                                   token.span.end - token.span.start});
+    text_shorten(&spelling, QUOTED_LENGTH);
+    text_format(message, "'%s'", text_string(&spelling));
+}
+
+void report_syntax_error(Reader *reader, const char *const *expected, size_t count) {
+    const Token token = reader->previous;
+    const Nest *nest = &vector_last(&reader->nests);
+    const Nest *block = nest;
+    while (block->kind != NEST_BLOCK) {
+        block--;
+    }
+    reader->must_recover = true;
+    if (token.kind == TOKEN_END && reader->context->failure.errors > 0) {
+        return; /* recovery may have skipped the bracket that is now missed */
+    }
+    const Span opening = nest->opening.span;
+    const Location place = reader_place(reader, token.span.start);
+    if (token.kind == TOKEN_END && opening.end > opening.start) {
+        diagnose(reader->context, reader_place(reader, opening.start), "this '%c' is never closed",
+                 reader->source->text.start[opening.end - 1]);
+        return;
+    }
+    Text message = {.arena = reader->arena};
+    text_add(&message, "unexpected ");
+    describe_token(reader, &message);
+    const char *advice = find_advice(reader, block);
+    for (size_t i = 0; i < count && advice[0] == '\0'; i++) {
+        text_format(&message, "%s%s",
+                    i == 0           ? "; expected "
+                    : i + 1 == count ? " or "
+                                     : ", ",
+                    expected[i]);
+    }
+    const uint32_t opened = locate(reader_place(reader, opening.start)).line;
+    if (nest->kind == NEST_BRACKET && opened < locate(place).line) {
+        text_format(&message, " (a bracket from line %u is still open)", opened);
+    }
+    diagnose(reader->context, place, "%s%s", text_string(&message), advice);
+}

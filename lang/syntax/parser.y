@@ -1,0 +1,540 @@
+/* The grammar of vlot. Its actions only build the tree, and its lists recurse on the left. */
+%require "3.6"
+%define api.pure full
+%define api.prefix {vlot_}
+%define api.token.prefix {TOKEN_}
+%define api.value.type union
+%define api.location.type {Span}
+%define api.header.include {"lang/syntax/parser.h"}
+%define parse.error custom
+%locations
+%param {Reader *reader}
+%expect 0
+
+%code requires {
+#include "lang/syntax/reader.h"
+}
+
+%code {
+#include "runtime/base/diagnostic.h"
+#include "runtime/vm/bytecode.h"
+
+/* The stack lives in the arena, so that a failure cannot leak it. */
+#define YYMALLOC(size) arena_allocate(reader->arena, size)
+#define YYFREE(memory) ((void)(memory))
+#define YYMAXDEPTH (20 * NESTING_LIMIT)
+
+#define YYLLOC_DEFAULT(whole, parts, count) \
+    ((whole) = (count) > 0 ? (Span){YYRHSLOC(parts, 1).start, YYRHSLOC(parts, count).end} \
+                           : (Span){YYRHSLOC(parts, 0).end, YYRHSLOC(parts, 0).end})
+
+#define LEAF(kind, span, symbol) syntax_leaf(reader, SYNTAX_##kind, span, symbol)
+#define OVER(kind, span, chain) syntax_over(reader, SYNTAX_##kind, span, chain)
+#define NODE(kind, span, ...) \
+    syntax_node(reader, SYNTAX_##kind, span, COUNT_OF(((Syntax *[]){__VA_ARGS__})), (Syntax *[]){__VA_ARGS__})
+#define OPERATION(kind, opcode, span, ...) detailed(NODE(kind, span, __VA_ARGS__), OP_##opcode)
+#define EMPTY ((Chain){NULL, NULL})
+#define ONE(node) chain_add(EMPTY, node)
+
+static Syntax *detailed(Syntax *node, unsigned detail) {
+    node->detail = (uint8_t)detail;
+    return node;
+}
+
+static Syntax *named(Syntax *node, Symbol symbol) {
+    node->symbol = symbol;
+    return node;
+}
+
+static Syntax *after_comma(Syntax *node) {
+    node->follows_comma = true;
+    return node;
+}
+
+static Chain prepend(Syntax *node, Chain chain) {
+    node->next = chain.first;
+    return (Chain){node, chain.first == NULL ? node : chain.last};
+}
+
+/* A chain of one stands for itself. */
+static Syntax *join(Reader *reader, SyntaxKind kind, Span span, Chain chain) {
+    return chain.first == chain.last ? chain.first : syntax_over(reader, kind, span, chain);
+}
+
+static Syntax *repeated(Reader *reader, Span span, Syntax *daughter, unsigned flags) {
+    const bool is_group = daughter->kind == SYNTAX_OPTIONS;
+    return detailed(is_group ? daughter : NODE(OPTIONS, span, NODE(DAUGHTERS, span, daughter)), flags);
+}
+
+static Symbol spelling(const Reader *reader, Span span) {
+    return symbol_intern(reader->context, reader->source->text.start + span.start, span.end - span.start);
+}
+
+static Symbol negated(Reader *reader, Symbol number) {
+    Text text = {.arena = reader->arena};
+    text_format(&text, "-%s", symbol_text(reader->context, number));
+    return symbol_of(reader->context, text_string(&text));
+}
+
+static int vlot_lex(VLOT_STYPE *value, Span *span, Reader *reader) {
+    const Token token = layout_next(reader);
+    value->TOKEN_NAME = token.symbol;
+    *span = token.span;
+    return token.kind;
+}
+
+/* Syntax errors are reported elsewhere, so this is called only for a full stack. */
+static void vlot_error(const Span *span, Reader *reader, const char *message) {
+    (void)message;
+    fail_on_nesting(reader->context, reader_place(reader, span->start));
+}
+}
+
+%token END 0 "the end"
+%token GOAL_FILE GOAL_TERM GOAL_BAG ENTRY
+%token NEWLINE "the end of the line"
+%token <Symbol> NAME "a name" NUMBERED_NAME NUMBER "a number" STRING "a string"
+%token <Symbol> VARIABLE "a variable" SPLICED_NAME "a splice"
+%token <Symbol> STRING_START STRING_MIDDLE STRING_END "the rest of the string"
+%token SPLICE "'$('" ANONYMOUS "'_'" ARGUMENTS "arguments" FEATURES "features"
+%token MAP "a map" PREDICATES "predicates"
+%token ARROW "'->'" GIVES "'=>'" EQUAL NOT_EQUAL AT_MOST AT_LEAST FLOOR_DIVIDE POWER
+%token ADD_TO SUBTRACT_FROM MULTIPLY_BY DIVIDE_BY
+%token AND AS "'as'" BREAK CATCH "'catch'" CONTINUE ELSE "'else'" FALSE FN FOR "'for'" IF "'if'"
+%token IMPORT IN "'in'" LET MATCH NIL NOT OR RETURN THROW TRUE TRY WHERE "'where'" WHILE
+%token DEFAULT EXTEND GRAMMAR HEAD LEXICON RULE SEM SORT START TERM USE WITH "'with'"
+
+%type <Syntax *> statement action declaration block expression operand conditional function body
+%type <Syntax *> string argument parameter key arm arm_body pattern targets name condition
+%type <Syntax *> side part bag predicates test weight words_item daughter single
+%type <Syntax *> term choice element primary structure atom splice feature feature_name
+%type <Syntax *> arguments features
+%type <Chain> statements lines arms arm_lines expressions expression_list call_arguments
+%type <Chain> argument_list parameters parameter_list pairs pair_list names string_parts
+%type <Chain> sides parts words daughters options terms term_list both alternatives elements
+%type <Chain> conjuncts daughter_conjuncts feature_list feature_names
+%type <unsigned> assignment
+
+%precedence GIVES
+%left OR
+%left AND
+%precedence NOT_PREFIX
+%nonassoc EQUAL NOT_EQUAL '<' '>' AT_MOST AT_LEAST IN NOT
+%left '+' '-'
+%left '*' '/' FLOOR_DIVIDE '%'
+%precedence NEGATION
+%right POWER
+
+%%
+
+goal
+    : GOAL_FILE statements { reader->result = OVER(BLOCK, @2, $2); }
+    | GOAL_TERM term { reader->result = $2; }
+    | GOAL_BAG terms { reader->result = OVER(BAG, @2, $2); }
+    | GOAL_BAG PREDICATES terms '}' { reader->result = OVER(BAG, @3, $3); }
+    ;
+
+comma: %empty | ',' ;
+
+/* Statements */
+
+statements
+    : lines
+    | lines statement { $$ = chain_add($1, $2); }
+    ;
+
+lines
+    : %empty { $$ = EMPTY; }
+    | lines NEWLINE
+    | lines statement NEWLINE { $$ = chain_add($1, $2); }
+    | lines error NEWLINE { $$ = $1; yyerrok; }
+    ;
+
+block: '{' statements '}' { $$ = OVER(BLOCK, @$, $2); } ;
+
+statement: action | declaration ;
+
+action
+    : expression
+    | expression assignment expression { $$ = detailed(NODE(ASSIGN, @2, $1, $3), $2); }
+    | LET targets '=' expression { $$ = NODE(LET, @2, $2, $4); }
+    | FN NAME function { $$ = named(NODE(DEFINE, @2, named($3, $2)), $2); }
+    | FOR targets IN expression block { $$ = NODE(FOR, @4, $2, $4, $5); }
+    | WHILE expression block { $$ = NODE(WHILE, @$, $2, $3); }
+    | BREAK { $$ = LEAF(BREAK, @$, NO_SYMBOL); }
+    | CONTINUE { $$ = LEAF(CONTINUE, @$, NO_SYMBOL); }
+    | RETURN { $$ = NODE(RETURN, @$, LEAF(NIL, @$, NO_SYMBOL)); }
+    | RETURN expression { $$ = NODE(RETURN, @$, $2); }
+    | THROW expression { $$ = NODE(THROW, @$, $2); }
+    | TRY block CATCH block { $$ = NODE(TRY, @$, $2, NULL, $4); }
+    | TRY block CATCH name block { $$ = NODE(TRY, @$, $2, $4, $5); }
+    | IMPORT STRING { $$ = NODE(IMPORT, @2, LEAF(STRING, @2, $2)); }
+    | IMPORT STRING AS NAME { $$ = named(NODE(IMPORT, @2, LEAF(STRING, @2, $2)), $4); }
+    ;
+
+assignment
+    : '=' { $$ = 0; }
+    | ADD_TO { $$ = OP_ADD; }
+    | SUBTRACT_FROM { $$ = OP_SUBTRACT; }
+    | MULTIPLY_BY { $$ = OP_MULTIPLY; }
+    | DIVIDE_BY { $$ = OP_DIVIDE; }
+    ;
+
+name
+    : NAME { $$ = LEAF(NAME, @$, $1); }
+    | ANONYMOUS { $$ = LEAF(NAME, @$, NO_SYMBOL); }
+    ;
+
+names
+    : name { $$ = ONE($1); }
+    | names ',' name { $$ = chain_add($1, $3); }
+    ;
+
+targets
+    : names { $$ = OVER(GROUP, @$, $1); }
+    | '(' names ')' { $$ = OVER(GROUP, @$, $2); }
+    ;
+
+/* Expressions */
+
+expression
+    : operand
+    | FN function { $$ = $2; }
+    | expression OR expression { $$ = NODE(OR, @2, $1, $3); }
+    | expression AND expression { $$ = NODE(AND, @2, $1, $3); }
+    | NOT expression %prec NOT_PREFIX { $$ = OPERATION(UNARY, NOT, @1, $2); }
+    | '-' expression %prec NEGATION { $$ = OPERATION(UNARY, NEGATE, @1, $2); }
+    | expression EQUAL expression { $$ = OPERATION(BINARY, EQUAL, @2, $1, $3); }
+    | expression NOT_EQUAL expression { $$ = OPERATION(BINARY, NOT_EQUAL, @2, $1, $3); }
+    | expression '<' expression { $$ = OPERATION(BINARY, LESS, @2, $1, $3); }
+    | expression AT_MOST expression { $$ = OPERATION(BINARY, LESS_OR_EQUAL, @2, $1, $3); }
+    | expression '>' expression { $$ = OPERATION(REVERSED, LESS, @2, $1, $3); }
+    | expression AT_LEAST expression { $$ = OPERATION(REVERSED, LESS_OR_EQUAL, @2, $1, $3); }
+    | expression IN expression { $$ = OPERATION(REVERSED, CONTAINS, @2, $1, $3); }
+    | expression NOT IN expression {
+          Syntax *contains = OPERATION(REVERSED, CONTAINS, @2, $1, $4);
+          $$ = OPERATION(UNARY, NOT, @2, contains);
+      }
+    | expression '+' expression { $$ = OPERATION(BINARY, ADD, @2, $1, $3); }
+    | expression '-' expression { $$ = OPERATION(BINARY, SUBTRACT, @2, $1, $3); }
+    | expression '*' expression { $$ = OPERATION(BINARY, MULTIPLY, @2, $1, $3); }
+    | expression '/' expression { $$ = OPERATION(BINARY, DIVIDE, @2, $1, $3); }
+    | expression FLOOR_DIVIDE expression { $$ = OPERATION(BINARY, FLOOR_DIVIDE, @2, $1, $3); }
+    | expression '%' expression { $$ = OPERATION(BINARY, MODULO, @2, $1, $3); }
+    | expression POWER expression { $$ = OPERATION(BINARY, POWER, @2, $1, $3); }
+    ;
+
+operand
+    : NAME { $$ = LEAF(NAME, @$, $1); }
+    | VARIABLE { $$ = LEAF(VARIABLE, @$, $1); }
+    | NUMBER { $$ = LEAF(NUMBER, @$, $1); }
+    | NIL { $$ = LEAF(NIL, @$, NO_SYMBOL); }
+    | TRUE { $$ = detailed(LEAF(BOOLEAN, @$, NO_SYMBOL), 1); }
+    | FALSE { $$ = LEAF(BOOLEAN, @$, NO_SYMBOL); }
+    | string
+    | conditional
+    | '(' expression ')' { $$ = $2; }
+    | '[' expressions ']' { $$ = OVER(LIST, @$, $2); }
+    | '[' expression FOR targets IN expression condition ']' { $$ = NODE(COMPREHENSION, @6, $2, $4, $6, $7); }
+    | MAP pairs '}' { $$ = OVER(MAP, @$, $2); }
+    | TERM PREDICATES term '}' { $$ = NODE(TERM_LITERAL, @$, $3); }
+    | SEM bag { $$ = NODE(TERM_LITERAL, @$, $2); }
+    | MATCH expression '{' arms '}' { $$ = OVER(MATCH, @$, prepend($2, $4)); }
+    | operand '[' expression ']' { $$ = NODE(INDEX, @2, $1, $3); }
+    | operand '.' NAME { $$ = named(NODE(FIELD, @3, $1), $3); }
+    | operand '(' call_arguments ')' { $$ = OVER(CALL, ((Span){$1->offset, 0}), prepend($1, $3)); }
+    ;
+
+condition
+    : %empty { $$ = NULL; }
+    | IF expression { $$ = $2; }
+    ;
+
+conditional
+    : IF expression block { $$ = NODE(IF, @$, $2, $3, NULL); }
+    | IF expression block ELSE block { $$ = NODE(IF, @$, $2, $3, $5); }
+    | IF expression block ELSE conditional { $$ = NODE(IF, @$, $2, $3, $5); }
+    ;
+
+string
+    : STRING { $$ = LEAF(STRING, @$, $1); }
+    | string_parts STRING_END { $$ = OVER(INTERPOLATION, @$, chain_add($1, LEAF(STRING, @2, $2))); }
+    ;
+
+string_parts
+    : STRING_START expression { $$ = chain_add(ONE(LEAF(STRING, @1, $1)), $2); }
+    | string_parts STRING_MIDDLE expression { $$ = chain_add(chain_add($1, LEAF(STRING, @2, $2)), $3); }
+    ;
+
+expressions: %empty { $$ = EMPTY; } | expression_list comma ;
+expression_list
+    : expression { $$ = ONE($1); }
+    | expression_list ',' expression { $$ = chain_add($1, $3); }
+    ;
+
+is: ':' | '=' ;
+
+pairs: %empty { $$ = EMPTY; } | pair_list comma ;
+pair_list
+    : key is expression { $$ = chain_add(ONE($1), $3); }
+    | pair_list ',' key is expression { $$ = chain_add(chain_add($1, $3), $5); }
+    ;
+
+key
+    : NAME { $$ = LEAF(STRING, @$, $1); }
+    | NUMBER { $$ = LEAF(NUMBER, @$, $1); }
+    | string
+    | '(' expression ')' { $$ = $2; }
+    ;
+
+call_arguments: %empty { $$ = EMPTY; } | argument_list comma ;
+argument_list
+    : argument { $$ = ONE($1); }
+    | argument_list ',' argument { $$ = chain_add($1, $3); }
+    ;
+
+argument
+    : expression
+    | NAME is expression { $$ = named(NODE(NAMED, @$, $3), $1); }
+    ;
+
+function: '(' parameters ')' body { $$ = NODE(FUNCTION, @$, OVER(GROUP, @2, $2), $4); } ;
+
+body
+    : block
+    | GIVES expression { $$ = $2; }
+    ;
+
+parameters: %empty { $$ = EMPTY; } | parameter_list comma ;
+parameter_list
+    : parameter { $$ = ONE($1); }
+    | parameter_list ',' parameter { $$ = chain_add($1, $3); }
+    ;
+
+parameter
+    : name
+    | NAME '=' expression { $$ = named(NODE(NAMED, @$, $3), $1); }
+    ;
+
+arms
+    : arm_lines
+    | arm_lines arm { $$ = chain_add($1, $2); }
+    ;
+
+arm_lines
+    : %empty { $$ = EMPTY; }
+    | arm_lines NEWLINE
+    | arm_lines arm NEWLINE { $$ = chain_add($1, $2); }
+    | arm_lines arm ',' { $$ = chain_add($1, $2); }
+    ;
+
+arm
+    : pattern GIVES arm_body { $$ = NODE(ARM, @$, $1, NULL, $3); }
+    | pattern WHERE expression GIVES arm_body { $$ = NODE(ARM, @$, $1, $3, $5); }
+    ;
+
+arm_body
+    : block
+    | action { $$ = NODE(BLOCK, @$, $1); }
+    ;
+
+pattern
+    : term
+    | term ARROW daughters { $$ = NODE(TREE_PATTERN, @$, $1, OVER(DAUGHTERS, @3, $3)); }
+    ;
+
+/* Declarations */
+
+declaration
+    : GRAMMAR NAME block { $$ = named(NODE(GRAMMAR, @2, $3), $2); }
+    | LEXICON NAME block { $$ = named(NODE(LEXICON, @2, $3), $2); }
+    | LEXICON block { $$ = NODE(LEXICON, @$, $2); }
+    | EXTEND expression block { $$ = NODE(EXTEND, @2, $2, $3); }
+    | USE expression { $$ = NODE(USE, @2, $2); }
+    | START term { $$ = NODE(START, @2, $2); }
+    | DEFAULT term { $$ = NODE(DEFAULT, @2, $2); }
+    | SORT feature_name '=' choice { $$ = NODE(SORT, @2, $2, $4); }
+    | HEAD feature_names { $$ = OVER(HEAD, @$, $2); }
+    | RULE term ARROW sides { $$ = OVER(RULE, @$, prepend(LEAF(NOTHING, @1, NO_SYMBOL), prepend($2, $4))); }
+    | RULE atom ':' term ARROW sides { $$ = OVER(RULE, @$, prepend($2, prepend($4, $6))); }
+    | ENTRY parts { $$ = OVER(ENTRY, @$, $2); }
+    ;
+
+feature_names
+    : feature_name { $$ = ONE($1); }
+    | feature_names ',' feature_name { $$ = chain_add($1, $3); }
+    ;
+
+sides
+    : side { $$ = ONE($1); }
+    | sides '|' side { $$ = chain_add($1, $3); }
+    ;
+
+side: daughters predicates test weight { $$ = NODE(SIDE, @$, OVER(DAUGHTERS, @1, $1), $2, $3, $4); } ;
+
+parts
+    : part { $$ = ONE($1); }
+    | parts WITH part { $$ = chain_add($1, $3); }
+    ;
+
+part: words ':' term predicates test weight {
+          Syntax *side = NODE(SIDE, @$, OVER(GROUP, @1, $1), $4, $5, $6);
+          $$ = NODE(GROUP, @$, $3, side);
+      } ;
+
+words
+    : words_item { $$ = ONE($1); }
+    | words '|' words_item { $$ = chain_add($1, $3); }
+    ;
+
+words_item: string | splice ;
+
+bag: PREDICATES terms '}' { $$ = OVER(BAG, @$, $2); } ;
+predicates: %empty { $$ = NULL; } | bag ;
+
+test
+    : %empty { $$ = NULL; }
+    | WHERE expression { $$ = named(NODE(TEST, @2, $2), spelling(reader, @2)); }
+    ;
+
+weight
+    : %empty { $$ = NULL; }
+    | '@' expression { $$ = $2; }
+    ;
+
+daughters
+    : daughter { $$ = ONE($1); }
+    | daughters daughter { $$ = chain_add($1, $2); }
+    | daughters ',' daughter { $$ = chain_add($1, after_comma($3)); }
+    ;
+
+daughter
+    : single
+    | single '?' { $$ = repeated(reader, @$, $1, TERM_OPTIONAL); }
+    | single '+' { $$ = repeated(reader, @$, $1, TERM_REPEATED); }
+    | single '*' { $$ = repeated(reader, @$, $1, TERM_OPTIONAL | TERM_REPEATED); }
+    | '^' single { $$ = NODE(HEAD_DAUGHTER, @$, $2); }
+    ;
+
+single
+    : daughter_conjuncts { $$ = join(reader, SYNTAX_BOTH, @$, $1); }
+    | '(' ')' { $$ = NODE(OPTIONS, @$, OVER(DAUGHTERS, @$, EMPTY)); }
+    | '(' options ')' { $$ = OVER(OPTIONS, @$, $2); }
+    | '(' daughter_conjuncts ARROW daughters ')' {
+          $$ = NODE(TREE_PATTERN, @$, join(reader, SYNTAX_BOTH, @2, $2), OVER(DAUGHTERS, @4, $4));
+      }
+    ;
+
+options
+    : daughters { $$ = ONE(OVER(DAUGHTERS, @1, $1)); }
+    | options '|' daughters { $$ = chain_add($1, OVER(DAUGHTERS, @3, $3)); }
+    ;
+
+daughter_conjuncts
+    : structure { $$ = ONE($1); }
+    | daughter_conjuncts '&' structure { $$ = chain_add($1, $3); }
+    ;
+
+/* Terms */
+
+terms: %empty { $$ = EMPTY; } | term_list comma ;
+term_list
+    : term { $$ = ONE($1); }
+    | term_list ',' term { $$ = chain_add($1, $3); }
+    ;
+
+term: both { $$ = join(reader, SYNTAX_BOTH, @$, $1); } ;
+both
+    : choice { $$ = ONE($1); }
+    | both '&' choice { $$ = chain_add($1, $3); }
+    ;
+
+choice: alternatives { $$ = join(reader, SYNTAX_CHOICE, @$, $1); } ;
+alternatives
+    : primary { $$ = ONE($1); }
+    | alternatives '|' primary { $$ = chain_add($1, $3); }
+    ;
+
+primary
+    : structure
+    | '(' term ')' { $$ = $2; }
+    | '+' { $$ = LEAF(NAME, @$, SYMBOL_PLUS); }
+    | '-' { $$ = LEAF(NAME, @$, SYMBOL_MINUS); }
+    | '-' NUMBER { $$ = LEAF(NUMBER, @$, negated(reader, $2)); }
+    | '<' '>' { $$ = OVER(TERM_LIST, @$, EMPTY); }
+    | '<' elements comma '>' { $$ = OVER(TERM_LIST, @$, $2); }
+    | '<' elements '|' element '>' { $$ = detailed(OVER(TERM_LIST, @$, chain_add($2, $4)), TERM_HAS_TAIL); }
+    ;
+
+elements
+    : element { $$ = ONE($1); }
+    | elements ',' element { $$ = chain_add($1, $3); }
+    ;
+
+element: conjuncts { $$ = join(reader, SYNTAX_BOTH, @$, $1); } ;
+conjuncts
+    : primary { $$ = ONE($1); }
+    | conjuncts '&' primary { $$ = chain_add($1, $3); }
+    ;
+
+structure
+    : atom
+    | atom arguments { $$ = NODE(STRUCTURE, @$, $1, $2); }
+    | atom FEATURES features { $$ = NODE(STRUCTURE, @$, $1, $3); }
+    | atom arguments FEATURES features { $$ = NODE(STRUCTURE, @$, $1, $2, $4); }
+    | '[' features { $$ = NODE(STRUCTURE, @$, LEAF(VARIABLE, @1, NO_SYMBOL), $2); }
+    ;
+
+arguments: ARGUMENTS terms ')' { $$ = OVER(ARGUMENTS, @$, $2); } ;
+
+features
+    : ']' { $$ = OVER(GROUP, @$, EMPTY); }
+    | feature_list comma ']' { $$ = OVER(GROUP, @$, $1); }
+    ;
+
+feature_list
+    : feature { $$ = ONE($1); }
+    | feature_list ',' feature { $$ = chain_add($1, $3); }
+    ;
+
+feature
+    : feature_name '=' term { $$ = NODE(FEATURE, @$, $1, $3); }
+    | '+' feature_name { $$ = NODE(FEATURE, @$, $2, LEAF(NAME, @1, SYMBOL_PLUS)); }
+    | '-' feature_name { $$ = NODE(FEATURE, @$, $2, LEAF(NAME, @1, SYMBOL_MINUS)); }
+    ;
+
+feature_name
+    : NAME { $$ = LEAF(NAME, @$, $1); }
+    | NUMBER { $$ = LEAF(NUMBER, @$, $1); }
+    | string
+    | splice
+    ;
+
+atom
+    : feature_name
+    | VARIABLE { $$ = LEAF(VARIABLE, @$, $1); }
+    | ANONYMOUS { $$ = LEAF(VARIABLE, @$, NO_SYMBOL); }
+    ;
+
+splice
+    : SPLICED_NAME { $$ = NODE(SPLICE, @$, LEAF(NAME, ((Span){@1.start + 1, 0}), $1)); }
+    | SPLICE expression ')' { $$ = NODE(SPLICE, @$, $2); }
+    ;
+
+%%
+
+static int yyreport_syntax_error(const yypcontext_t *error, Reader *reader) {
+    enum { MOST = 4 }; /* a longer list helps nobody */
+    yysymbol_kind_t kinds[MOST];
+    const char *names[MOST];
+    const int count = yypcontext_expected_tokens(error, kinds, MOST);
+    size_t named_count = 0;
+    for (int i = 0; i < count; i++) {
+        const char *name = yysymbol_name(kinds[i]);
+        if (name[0] < 'A' || name[0] > 'Z') {
+            names[named_count++] = name;
+        }
+    }
+    report_syntax_error(reader, names, named_count);
+    return 0;
+}

@@ -1,0 +1,79 @@
+/* Checks the arguments of builtins. */
+#include "runtime/lib/library.h"
+#include "runtime/vm/number.h"
+
+#include <string.h>
+
+void fail_on_argument(const Call *call, uint32_t position, const char *wanted) {
+    const Context *context = call->vm->context;
+    const char *function = symbol_text(context, call->builtin->name);
+    const char *given = describe_type(call->vm, call->arguments[position]);
+    if (function[0] == '%') {
+        vm_fail(call->vm, "this must be %s, not %s", wanted, given);
+    }
+    vm_fail(call->vm, "%s needs %s as its '%s', not %s", function, wanted,
+            symbol_text(context, call->builtin->parameters.names[position]), given);
+}
+
+static Value typed_argument(const Call *call, uint32_t position, ValueType type,
+                            const char *wanted) {
+    if (call->arguments[position].type != type) {
+        fail_on_argument(call, position, wanted);
+    }
+    return call->arguments[position];
+}
+
+Slice string_argument(const Call *call, uint32_t position) {
+    return string_slice(typed_argument(call, position, VALUE_STRING, "a string").string);
+}
+
+const char *path_argument(const Call *call, uint32_t position) {
+    const Slice path = string_argument(call, position);
+    if (strlen(path.start) != path.length) {
+        vm_fail(call->vm, "a path cannot have a zero byte");
+    }
+    return path.start;
+}
+
+int64_t integer_argument(const Call *call, uint32_t position) {
+    const bool is_big = call->arguments[position].type == VALUE_BIG;
+    return typed_argument(call, position, VALUE_INTEGER,
+                          is_big ? "a number below 2^63" : "an integer")
+        .integer;
+}
+
+double number_argument(const Call *call, uint32_t position) {
+    if (!is_number(call->arguments[position])) {
+        fail_on_argument(call, position, "a number");
+    }
+    return number_as_real(call->arguments[position]);
+}
+
+Map *map_argument(const Call *call, uint32_t position) {
+    return typed_argument(call, position, VALUE_MAP, "a map").map;
+}
+
+List *changeable_list_argument(const Call *call, uint32_t position) {
+    List *list = typed_argument(call, position, VALUE_LIST, "a list").list;
+    check_changeable(call->vm, &list->object);
+    return list;
+}
+
+Handle *handle_argument(const Call *call, uint32_t position, const HandleClass *class) {
+    if (!is_handle(call->arguments[position], class)) {
+        Text wanted = begin_text(call->vm);
+        text_format(&wanted, "a %s", class->name);
+        fail_on_argument(call, position, text_string(&wanted));
+    }
+    return call->arguments[position].handle;
+}
+
+Text begin_text(Vm *vm) {
+    return (Text){.arena = arena_open(vm->context)};
+}
+
+Value finish_text(Vm *vm, Text *text) {
+    const Value string = string_value(vm, text_slice(text));
+    arena_close(text->arena);
+    return string;
+}

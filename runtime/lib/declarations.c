@@ -1,0 +1,216 @@
+/* Grammars as values, and the calls that their declarations compile to. */
+#include "runtime/base/source.h"
+#include "runtime/lib/library.h"
+#include "runtime/vm/number.h"
+#include "runtime/vm/term_value.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    Grammar *grammar;
+    Value compiled;
+    uint64_t compiled_version;
+} GrammarValue;
+
+static void mark_grammar(Vm *vm, const Handle *handle) {
+    mark_value(vm, ((const GrammarValue *)handle->data)->compiled);
+}
+
+const HandleClass grammar_class = {"grammar", mark_grammar, NULL};
+static const HandleClass compiled_class = {"compiled grammar", NULL, NULL};
+
+Value grammar_value(Vm *vm, Symbol name, Location location) {
+    Arena *arena = arena_open(vm->context);
+    GrammarValue *data = arena_new(arena, GrammarValue);
+    data->grammar = grammar_create(arena, name, location);
+    const Value value = handle_value(vm, &grammar_class, arena, data, NIL);
+    value.handle->name = name;
+    return value;
+}
+
+Grammar *grammar_of(Value grammar) {
+    return ((GrammarValue *)grammar.handle->data)->grammar;
+}
+
+Handle *compiled_version(Vm *vm, Value grammar) {
+    GrammarValue *data = grammar.handle->data;
+    if (data->compiled_version != data->grammar->version) {
+        Arena *arena = arena_open(vm->context);
+        data->compiled = handle_value(vm, &compiled_class, arena,
+                                      grammar_compile(arena, data->grammar), grammar);
+        data->compiled_version = data->grammar->version;
+    }
+    return data->compiled.handle;
+}
+
+static Symbol symbol_argument(const Call *call, uint32_t position) {
+    const Slice name = string_argument(call, position);
+    return symbol_intern(call->vm->context, name.start, name.length);
+}
+
+static Value declare_lexicon(const Call *call) {
+    return grammar_value(call->vm, symbol_argument(call, 0), vm_location(call->vm));
+}
+
+static Value declare_grammar(const Call *call) {
+    Module *module = vector_last(&call->vm->frames).closure->function->module;
+    module->last_grammar = declare_lexicon(call);
+    return module->last_grammar;
+}
+
+static Value extend(const Call *call) {
+    handle_argument(call, 0, &grammar_class);
+    return call->arguments[0];
+}
+
+static Grammar *target_of(const Call *call) {
+    return grammar_of(call->arguments[0]);
+}
+
+static PlacedTerm placed_argument(const Call *call, uint32_t position) {
+    return (PlacedTerm){call->arguments[position].term->root, vm_location(call->vm)};
+}
+
+static Symbol name_argument(const Call *call, uint32_t position) {
+    if (!is_term_of_kind(call->arguments[position], TERM_CONSTANT)) {
+        vm_fail(call->vm, "%s is not a name", describe_value(call->vm, call->arguments[position]));
+    }
+    return call->arguments[position].term->root->symbol;
+}
+
+static Value declare_start(const Call *call) {
+    grammar_set_start(target_of(call), placed_argument(call, 1));
+    return NIL;
+}
+
+static Value declare_sort(const Call *call) {
+    const Term choice[] = {{TERM_CHOICE, 0, NO_SYMBOL, 2}, {TERM_HOLE, HOLE_ALTERNATIVES, 0, 1}};
+    const Value members = value_of_part(call->vm, NULL, call->arguments[2].term->root);
+    grammar_add_sort(
+        target_of(call), name_argument(call, 1),
+        (PlacedTerm){term_fill(call->vm, choice, &members).term->root, vm_location(call->vm)});
+    return NIL;
+}
+
+static Value declare_default(const Call *call) {
+    grammar_add_default(target_of(call), placed_argument(call, 1));
+    return NIL;
+}
+
+static Value declare_head(const Call *call) {
+    for (uint32_t i = 1; i < call->count; i++) {
+        grammar_add_head_feature(target_of(call), name_argument(call, i));
+    }
+    return NIL;
+}
+
+static Value use(const Call *call) {
+    handle_argument(call, 1, &grammar_class);
+    list_push(call->vm, call->arguments[0].handle->held, call->arguments[1]);
+    grammar_use(target_of(call), grammar_of(call->arguments[1]), vm_location(call->vm));
+    return NIL;
+}
+
+static int compare_names(const void *left, const void *right) {
+    const Symbol first = ((const NamedValue *)left)->name;
+    const Symbol second = ((const NamedValue *)right)->name;
+    return (first > second) - (first < second);
+}
+
+static void read_weight(Vm *vm, Arena *scratch, Value weight, Declaration *declaration) {
+    if (is_number(weight)) {
+        declaration->has_weight = true;
+        declaration->weight = number_as_real(weight);
+        return;
+    }
+    if (weight.type != VALUE_MAP) {
+        vm_fail(vm, "a weight is a number, or a map of feature values, not %s",
+                describe_type(vm, weight));
+    }
+    NamedValue *values = arena_array(scratch, NamedValue, weight.map->count);
+    Value name;
+    for_each_value (vm, name, weight) {
+        const Value value = map_get(vm, weight.map, name);
+        if (name.type != VALUE_STRING || !is_number(value) || isnan(number_as_real(value))) {
+            vm_fail(vm, "a feature value is a name with a number, as in @ {tm = -1.2}");
+        }
+        values[declaration->value_count++] =
+            (NamedValue){symbol_intern(vm->context, name.string->text, name.string->length),
+                         number_as_real(value)};
+    }
+    qsort(values, declaration->value_count, sizeof *values, compare_names);
+    declaration->values = values;
+}
+
+/* The compiler passes each right side as these arguments. */
+enum { SIDE_TERMS, SIDE_TEST, SIDE_TEST_TEXT, SIDE_WEIGHT, SIDE_SIZE };
+
+static Declaration read_side(const Call *call, Arena *scratch, const Value *side) {
+    Declaration declaration = {
+        .mother = side[SIDE_TERMS].term->root + 1,
+        .location = vm_location(call->vm),
+    };
+    declaration.daughters = term_after(declaration.mother);
+    const Term *predicates = term_after(declaration.daughters);
+    declaration.predicates = predicates->size > 1 ? predicates : NULL;
+    if (is_given(side[SIDE_TEST])) {
+        list_push(call->vm, call->arguments[0].handle->held, side[SIDE_TEST]);
+        declaration.test = side[SIDE_TEST].closure;
+        declaration.test_variables = term_after(predicates);
+        declaration.test_text =
+            is_given(side[SIDE_TEST_TEXT]) ? (Symbol)side[SIDE_TEST_TEXT].integer : NO_SYMBOL;
+    }
+    if (is_given(side[SIDE_WEIGHT])) {
+        read_weight(call->vm, scratch, side[SIDE_WEIGHT], &declaration);
+    }
+    declaration_check(call->vm->context, &declaration);
+    return declaration;
+}
+
+static Value declare_rule(const Call *call) {
+    Arena *scratch = arena_open(call->vm->context);
+    Declaration rule = read_side(call, scratch, call->arguments + 2);
+    rule.name = is_given(call->arguments[1]) ? name_argument(call, 1) : NO_SYMBOL;
+    grammar_add(target_of(call), &rule);
+    arena_close(scratch);
+    return NIL;
+}
+
+static Value declare_entry(const Call *call) {
+    Arena *scratch = arena_open(call->vm->context);
+    Declaration parts[PART_LIMIT];
+    const uint32_t count = (call->count - 1) / SIDE_SIZE;
+    bool has_spellings = true; /* a spliced list of them can be empty */
+    for (size_t i = 0; i < count; i++) {
+        parts[i] = read_side(call, scratch, call->arguments + 1 + i * SIDE_SIZE);
+        has_spellings = has_spellings && parts[i].daughters->size > 1;
+    }
+    for (uint32_t i = 0; i < count && has_spellings; i++) {
+        for_each_child (words, parts[i].daughters) {
+            Declaration entry = parts[i];
+            entry.is_entry = true;
+            entry.part = (uint8_t)i;
+            entry.joins_previous = count > 1 && words != parts[0].daughters + 1;
+            entry.daughters = words;
+            grammar_add(target_of(call), &entry);
+        }
+    }
+    arena_close(scratch);
+    return NIL;
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"%grammar(name)", declare_grammar, NULL, true},
+    {"%lexicon(name)", declare_lexicon, NULL, true},
+    {"%extend(grammar)", extend, NULL, true},
+    {"%start(grammar, category)", declare_start, NULL, true},
+    {"%sort(grammar, name, members)", declare_sort, NULL, true},
+    {"%default(grammar, category)", declare_default, NULL, true},
+    {"%head(grammar, ...)", declare_head, NULL, true},
+    {"%use(grammar, other)", use, NULL, true},
+    {"%rule(grammar, name, ...)", declare_rule, NULL, true},
+    {"%entry(grammar, ...)", declare_entry, NULL, true},
+};
+
+DEFINE_TOPIC(declaration_topic, NULL, definitions);

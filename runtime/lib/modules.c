@@ -1,0 +1,176 @@
+/* Running files: `import`, and loading a grammar. */
+#include "runtime/base/source.h"
+#include "runtime/base/suggest.h"
+#include "runtime/lib/library.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Vm *vm;
+    Module *module;
+} Run;
+
+static void run(void *data) {
+    const Run *current = data;
+    vm_run_module(current->vm, current->module);
+}
+
+/* Unless `key` is absent, later imports find the module under it. */
+static Module *run_source(Vm *vm, const Source *source, Value key, bool is_library) {
+    Module *module = vm->frontend.compile(vm, source);
+    const Value handle = object_value(&module->handle->object);
+    module->is_library = is_library;
+    module->is_running = true;
+    if (key.type != VALUE_ABSENT) {
+        map_set(vm, vm->modules, key, handle);
+    }
+    const bool has_run = protect(vm->context, run, &(Run){vm, module});
+    module->is_running = false;
+    /* In a file that is loaded for its grammar, exit() only ends the loading. */
+    if (!has_run && (vm->context->failure.kind != FAILURE_EXIT || vm->output != NULL)) {
+        if (key.type != VALUE_ABSENT) {
+            map_remove(vm, vm->modules, key);
+        }
+        unwind(vm->context);
+    }
+    return module;
+}
+
+static Value key_of_path(Vm *vm, const char *path) {
+    char resolved[PATH_MAX];
+    return string_value(vm, slice_of(realpath(path, resolved) != NULL ? resolved : path));
+}
+
+static Module *find_imported(Vm *vm, Value key, const char *name) {
+    const Value known = map_get(vm, vm->modules, key);
+    Module *module = known.type == VALUE_ABSENT ? NULL : known.handle->data;
+    if (module != NULL && module->is_running) {
+        vm_fail(vm, "%s imports itself, directly or through other files", name);
+    }
+    return module;
+}
+
+/* Messages can quote a script long after it has run, so its text is kept for good. */
+static const Source *read_script(Vm *vm, const char *path) {
+    Arena *scratch = arena_open(vm->context);
+    const Source *read = source_read(scratch, path);
+    const Source *source = source_create(vm->arena, read->name, read->text);
+    arena_close(scratch);
+    return source;
+}
+
+Module *run_file(Vm *vm, const char *path) {
+    const Value key = key_of_path(vm, path);
+    Module *known = find_imported(vm, key, path);
+    return known != NULL ? known : run_source(vm, read_script(vm, path), key, false);
+}
+
+Module *run_library_file(Vm *vm, const char *name) {
+    const Value key = string_value(vm, slice_of(name));
+    Module *module = find_imported(vm, key, name);
+    for (const EmbeddedFile *file = embedded_files; module == NULL && file->name != NULL; file++) {
+        if (strcmp(file->name, name) == 0) {
+            module = run_source(
+                vm, source_create(vm->arena, name, slice_of((const char *)file->text)), key, true);
+        }
+    }
+    return module;
+}
+
+static Value import(const Call *call) {
+    Vm *vm = call->vm;
+    const char *name = path_argument(call, 0);
+    Arena *scratch = arena_open(vm->context);
+    const char *path = path_beside(scratch, vm_location(vm).source->name, name);
+    Value imported = NIL;
+    if (strchr(name, '.') != NULL && !path_has_ending(name, ".vlot")) {
+        imported = load_grammar(vm, path, NULL);
+    } else {
+        const Module *module =
+            strchr(name, '.') == NULL ? run_library_file(vm, name) : run_file(vm, path);
+        if (module == NULL) {
+            vm_fail(vm, "the library has no module '%s'; for a file, write \"%s.vlot\"", name,
+                    name);
+        }
+        imported = object_value(&module->handle->object);
+    }
+    arena_close(scratch);
+    return imported;
+}
+
+static Value choose_grammar(Vm *vm, const Module *module, const char *name) {
+    Value chosen = name == NULL ? module->last_grammar : ABSENT;
+    Suggester suggester = suggester_start(slice_of(name == NULL ? "" : name));
+    for (uint32_t i = module->globals.count; i > 0 && chosen.type == VALUE_ABSENT; i--) {
+        const Slice known = symbol_slice(vm->context, module->global_names.items[i - 1]);
+        if (is_handle(module->globals.items[i - 1], &grammar_class)) {
+            suggester_offer(&suggester, known);
+            chosen =
+                name == NULL || slice_equals(known, name) ? module->globals.items[i - 1] : ABSENT;
+        }
+    }
+    if (chosen.type == VALUE_ABSENT && name == NULL) {
+        vm_fail(vm, "%s declares no grammar", module->source->name);
+    }
+    if (chosen.type == VALUE_ABSENT) {
+        vm_fail(vm, "%s has no grammar named '%s'%s", module->source->name, name,
+                suggester_advice(&suggester, arena_open(vm->context)));
+    }
+    return chosen;
+}
+
+typedef struct {
+    Vm *vm;
+    const char *path;
+    Module *module;
+} Loading;
+
+static void run_afresh(void *data) {
+    Loading *loading = data;
+    loading->module =
+        run_source(loading->vm, read_script(loading->vm, loading->path), ABSENT, false);
+}
+
+Module *load_script(Vm *vm, const char *path) {
+    Loading loading = {vm, path, NULL};
+    FILE *output = vm->output;
+    vm->output = NULL;
+    const bool is_loaded = protect(vm->context, run_afresh, &loading);
+    vm->output = output;
+    if (!is_loaded) {
+        unwind(vm->context);
+    }
+    return loading.module;
+}
+
+Value load_grammar(Vm *vm, const char *path, const char *name) {
+    if (!path_has_ending(path, ".vlot")) {
+        const Value grammar = grammar_value(vm, NO_SYMBOL, NOWHERE);
+        if (!vm->frontend.import_grammar(grammar_of(grammar), path)) {
+            vm_fail(vm, "cannot tell what kind of grammar %s is; the endings are " GRAMMAR_ENDINGS,
+                    path);
+        }
+        if (name != NULL) {
+            vm_fail(vm, "%s has just one grammar, and it has no name", path);
+        }
+        return grammar;
+    }
+    return choose_grammar(vm, load_script(vm, path), name);
+}
+
+static Value load(const Call *call) {
+    return load_grammar(call->vm, path_argument(call, 0),
+                        is_given(call->arguments[1]) ? path_argument(call, 1) : NULL);
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"%import(path)", import, NULL, true},
+    {"load(path, name?)", load,
+     "The grammar in a file of any kind that vlot reads. Of a script it is the last one, unless "
+     "named; what the script prints is discarded.",
+     true},
+};
+
+DEFINE_TOPIC(module_topic, "Loading", definitions);

@@ -1,0 +1,110 @@
+/* Throwing and catching, and the stack trace of an error that nothing caught. */
+#include "runtime/base/source.h"
+#include "runtime/vm/vm.h"
+
+enum { TRACE_ENDS = 8 }; /* calls shown at each end of a long trace */
+
+Location frame_location(const CallFrame *frame) {
+    const Function *function = frame->closure->function;
+    const size_t next = (size_t)(frame->next - function->code.items);
+    return (Location){function->module->source, function->offsets.items[next > 0 ? next - 1 : 0]};
+}
+
+static bool is_users(const CallFrame *frame) {
+    return !frame->closure->function->module->is_library;
+}
+
+Location vm_location(const Vm *vm) {
+    for (uint32_t i = vm->frames.count; i > 0; i--) {
+        if (is_users(&vm->frames.items[i - 1])) {
+            return frame_location(&vm->frames.items[i - 1]);
+        }
+    }
+    return NOWHERE;
+}
+
+void fail_on_impurity(Vm *vm, const char *action) {
+    vm_fail(vm, "a `where` test must be pure, so it cannot %s", action);
+}
+
+void throw_value(Vm *vm, Value value) {
+    Value message = value;
+    if (value.type == VALUE_MAP) {
+        message = map_get(vm, value.map, string_value(vm, slice_of("message")));
+    }
+    const char *text =
+        message.type == VALUE_STRING ? message.string->text : describe_value(vm, value);
+    vm->thrown = value.type == VALUE_STRING ? ABSENT : value;
+    vm_fail(vm, "%s", text);
+}
+
+static void add_trace(Vm *vm) {
+    Context *context = vm->context;
+    const bool was_located = context->failure.located;
+    context->failure.traced = true;
+    failure_locate(context, vm_location(vm));
+    const uint32_t count = vm->frames.count;
+    const Function *callee = NULL;
+    for (uint32_t i = count; i > 0 && count > 1; i--) {
+        const CallFrame *frame = &vm->frames.items[i - 1];
+        const bool is_shown = i <= TRACE_ENDS || count - i < TRACE_ENDS;
+        if (i == TRACE_ENDS && count > 2 * TRACE_ENDS) {
+            failure_note(context, NOWHERE, "... %u more calls ...", count - 2 * TRACE_ENDS);
+        }
+        if (is_shown && is_users(frame) && callee != NULL) {
+            failure_note(context, frame_location(frame), "%s was %s from here",
+                         callee->name == NO_SYMBOL ? "a function"
+                                                   : symbol_text(context, callee->name),
+                         callee == callee->module->functions.items[0] ? "loaded" : "called");
+        } else if (is_shown && is_users(frame) && was_located) {
+            failure_note(context, frame_location(frame), "reached from here");
+        }
+        callee = is_users(frame) || callee != NULL ? frame->closure->function : NULL;
+    }
+}
+
+static void drop_frames(Vm *vm, uint32_t frame_count) {
+    if (vm->frames.count > frame_count) {
+        close_upvalues(vm, vm->frames.items[frame_count].registers);
+        vm->frames.count = frame_count;
+    }
+}
+
+static void describe_failure(void *data) {
+    static const char *const kinds[] = {"error", "limit", "assertion"};
+    Vm *vm = data;
+    const Failure *failure = &vm->context->failure;
+    const Value error = map_value(vm);
+    map_set_field(vm, error.map, "message", string_value(vm, slice_of(failure->message)));
+    map_set_field(vm, error.map, "kind", string_value(vm, slice_of(kinds[failure->kind])));
+    map_set_field(vm, error.map, "report", string_value(vm, slice_of(failure->report)));
+    vm->thrown = error;
+}
+
+bool catch_failure(Vm *vm, uint32_t frame_count) {
+    Context *context = vm->context;
+    if (!context->failure.traced) {
+        add_trace(vm);
+    }
+    const bool has_catcher =
+        vm->catchers.count > 0 && vector_last(&vm->catchers).frame_count > frame_count;
+    if (has_catcher && context->failure.kind != FAILURE_EXIT) {
+        const Catcher catcher = vector_pop(&vm->catchers);
+        drop_frames(vm, catcher.frame_count);
+        close_upvalues(vm, catcher.error);
+        if (context->failure.kind == FAILURE_LIMIT) {
+            collect_garbage(vm);
+        }
+        if (vm->thrown.type != VALUE_ABSENT || protect(context, describe_failure, vm)) {
+            *catcher.error = vm->thrown;
+            vm->thrown = ABSENT;
+            vector_last(&vm->frames).next = catcher.target;
+            return true;
+        }
+    }
+    while (vm->catchers.count > 0 && vector_last(&vm->catchers).frame_count > frame_count) {
+        vm->catchers.count--;
+    }
+    drop_frames(vm, frame_count);
+    return false;
+}

@@ -1,0 +1,127 @@
+/* One interpreter: its stack, its objects and its library. */
+#ifndef VLOT_VM_VM_H
+#define VLOT_VM_VM_H
+
+#include "runtime/base/diagnostic.h"
+#include "runtime/vm/bytecode.h"
+
+enum {
+    STACK_SIZE = 1 << 20, /* values; pages that are never used cost nothing */
+    CALL_DEPTH_LIMIT = 100000,
+    REENTRY_LIMIT = 100, /* scripts called from C, as by imports and tests, use the C stack */
+};
+
+typedef struct {
+    Vm *vm;
+    const Builtin *builtin;
+    const Value *arguments; /* one for each parameter, absent where it was not given */
+    uint32_t count;
+} Call;
+
+/* A builtin as it is written beside its C code. Its help text feeds `help` and the manual. */
+typedef struct {
+    const char *signature; /* as in "f(needed, optional?, ...)"; `%` marks the compiler's own */
+    Value (*function)(const Call *call);
+    const char *help;
+    bool has_effects; /* so a `where` test may not call it */
+} BuiltinDefinition;
+
+struct Builtin {
+    const BuiltinDefinition *definition;
+    Symbol name;
+    Parameters parameters;
+};
+
+typedef struct {
+    const Closure *closure;
+    const Instruction *next;
+    Value *registers;
+    Value *top; /* of this frame and all below it */
+} CallFrame;
+
+typedef struct {
+    uint32_t frame_count;
+    Value *error; /* the register that takes it */
+    const Instruction *target;
+} Catcher;
+
+struct Grammar;
+
+/* The parts of vlot that `runtime/` must not include are handed to it. */
+typedef struct {
+    Module *(*compile)(Vm *vm, const Source *source);
+    /* Reads another tool's grammar, or returns false for an unknown ending. */
+    bool (*import_grammar)(struct Grammar *grammar, const char *path);
+    /* Reads text as a term or a bag. */
+    const Term *(*read_term)(Arena *arena, const Source *source, TermKind kind);
+} Frontend;
+
+struct Vm {
+    Context *context;
+    Arena *arena;
+    Frontend frontend;
+
+    Value *stack, *highest_used;
+    VECTOR(CallFrame) frames;
+    VECTOR(Catcher) catchers;
+    Upvalue *open_upvalues;
+    uint32_t reentries;
+    uint32_t tests_running;
+    Value thrown; /* absent unless the current failure is a script's `throw` */
+
+    Object *objects, *gray;
+    size_t next_collection;
+    bool collects_always; /* for testing the collector */
+
+    Values library;
+    Symbols library_names;
+    Table library_numbers;
+    Map *modules;    /* by path */
+    List *kept;      /* whatever C code must keep alive */
+    Value arguments; /* of the script */
+    FILE *output;    /* NULL discards what is printed */
+    int exit_status;
+};
+
+Vm *vm_create(Context *context, Frontend frontend);
+void vm_destroy(Vm *vm);
+
+void vm_define(Vm *vm, Symbol name, Value value);
+void vm_define_builtins(Vm *vm, const BuiltinDefinition *definitions, size_t count);
+
+/* Absent where the library has no such name. */
+Value vm_find(const Vm *vm, Symbol name);
+
+Value vm_call(Vm *vm, Value callee, const Value *arguments, uint32_t count);
+void vm_run_module(Vm *vm, Module *module);
+
+/* The innermost place in a user's script. */
+Location vm_location(const Vm *vm);
+Location frame_location(const CallFrame *frame);
+
+#define vm_fail(vm, ...) fail((vm)->context, FAILURE_ERROR, NOWHERE, __VA_ARGS__)
+
+/* Fails if a `where` test is about to change something that it did not make. */
+_Noreturn void fail_on_impurity(Vm *vm, const char *action);
+static inline void check_changeable(Vm *vm, const Object *object) {
+    if (vm->tests_running > 0 && !object->is_from_test) {
+        fail_on_impurity(vm, "change a value from outside it");
+    }
+}
+
+/* call.c, for the dispatch loop. Returns true if a frame was pushed, else sets the result. */
+bool begin_call(Vm *vm, Value *callee, uint32_t count, uint32_t named_count);
+void choose_method(Vm *vm, Value *callee, Value name);
+Value make_closure(Vm *vm, const Function *function, const CallFrame *frame);
+void close_upvalues(Vm *vm, const Value *first);
+
+/* execute.c: runs until only `frame_count` frames are left. */
+void execute(Vm *vm, uint32_t frame_count);
+
+/* error.c */
+_Noreturn void throw_value(Vm *vm, Value value);
+
+/* Resumes at the nearest `catch` above `frame_count` frames, or adds a trace and returns false. */
+bool catch_failure(Vm *vm, uint32_t frame_count);
+
+#endif

@@ -1,0 +1,12 @@
+#!/bin/sh
+# Writes the given vlot files as C, so that the program needs no files beside it.
+set -eu
+
+echo '#include "runtime/lib/library.h"'
+echo 'const EmbeddedFile embedded_files[] = {'
+for file in "$@"; do
+    echo "{\"$(basename "$file" .vlot)\", (const unsigned char[]){"
+    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
+    echo '0}},'
+done
+echo '{NULL, NULL}};'
