@@ -177,5 +177,25 @@ lang/syntax/scanner.c: lang/syntax/scanner.l
 stdlib/embedded.c: stdlib/embed.sh $(STDLIB)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SHELL) $^ > $@.part && mv $@.part $@
 
+check_PROGRAMS = tests/unit/run
+tests_unit_run_CFLAGS = $(STRICT_CFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_run_LDADD = $(VLOT_LINKED) $(CMOCKA_LIBS)
+tests_unit_run_SOURCES = \
+	tests/unit/feature_grammar_test.c \
+	tests/unit/listing_test.c \
+	tests/unit/main.c \
+	tests/unit/memory_test.c \
+	tests/unit/naive_grammar.c \
+	tests/unit/naive_grammar.h \
+	tests/unit/naive_term.c \
+	tests/unit/naive_term.h \
+	tests/unit/plain_grammar_test.c \
+	tests/unit/support.c \
+	tests/unit/support.h \
+	tests/unit/terms_test.c
+
+check-local: vlot$(EXEEXT) $(check_PROGRAMS)
+	$(srcdir)/tests/run .
+
 EXTRA_DIST = lang/syntax/parser.y lang/syntax/scanner.l stdlib/embed.sh $(STDLIB) \
 	LICENSE NEWS.md README.md quickstart doc examples tests

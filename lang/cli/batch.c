@@ -15,6 +15,7 @@ typedef struct {
     uint64_t wanted;
     const char *name;
     uint32_t lines_done;
+    uint32_t blank_lines; /* read, and not answered yet */
     Slice text;
     char *buffer; /* getline's */
 } Batch;
@@ -102,7 +103,8 @@ static void report_obstacles(Line *line, const Analysis *analysis) {
     }
 }
 
-const Analysis *analyse_line(Line *line, InputKind kind) {
+const Analysis *analyse_line(Line *line) {
+    const InputKind kind = line->kind;
     Invocation *invocation = line->invocation;
     const Term *input =
         kind == INPUT_MEANING
@@ -195,7 +197,7 @@ static void answer_with_failure(Batch *batch) {
     print_text(invocation, &line->output);
 }
 
-static void process(Batch *batch, Slice text) {
+static void answer_text(Batch *batch, Slice text) {
     Invocation *invocation = batch->line.invocation;
     batch->text = text;
     open_line(batch);
@@ -214,6 +216,46 @@ static void process(Batch *batch, Slice text) {
     }
 }
 
+static void answer_blank_lines(Batch *batch) {
+    for (; batch->blank_lines > 0; batch->blank_lines--) {
+        answer_text(batch, slice_of(""));
+    }
+}
+
+static void process_source(Batch *batch, const Source *source) {
+    batch->name = source->name;
+    for (uint32_t i = 0; i < source->line_starts.count; i++) {
+        Slice text = locate((Location){source, source->line_starts.items[i]}).after;
+        if (slice_trim(text).length == 0) {
+            batch->blank_lines += source->line_starts.items[i] < source->text.length;
+            continue;
+        }
+        answer_blank_lines(batch);
+        text.length -= text.start[text.length - 1] == '\r';
+        answer_text(batch, text);
+    }
+}
+
+static void try_empty_input(void *data) {
+    Batch *batch = data;
+    const Line *line = &batch->line;
+    const SearchOptions options = search_options(line->invocation->vm);
+    const Term empty = {line->kind == INPUT_MEANING ? TERM_BAG : TERM_SEQUENCE, 0, NO_SYMBOL, 1};
+    Arena *scratch = arena_open(line->invocation->context);
+    if (analyse(scratch, line->grammar, line->kind, &empty, &options)->forest->node_count == 0) {
+        batch->blank_lines = 0;
+    }
+    arena_close(scratch);
+}
+
+/* Editors leave blank lines at the end, so those are inputs only if they have a result. */
+static void finish_input(Batch *batch) {
+    if (batch->blank_lines > 0 && batch->lines_done > 0) {
+        protect(batch->line.invocation->context, try_empty_input, batch);
+    }
+    answer_blank_lines(batch);
+}
+
 static void free_buffer(void *resource) {
     free(((Batch *)resource)->buffer);
 }
@@ -221,24 +263,18 @@ static void free_buffer(void *resource) {
 /* A terminal or a pipe may be waiting for each answer before it gives the next line. */
 static void process_stream(Batch *batch, Arena *arena) {
     size_t size = 0;
-    batch->name = "<stdin>";
     arena_defer(arena, free_buffer, batch);
     for (ssize_t length; (length = getline(&batch->buffer, &size, stdin)) > 0; fflush(stdout)) {
-        process(batch,
-                (Slice){batch->buffer, (size_t)length - (batch->buffer[length - 1] == '\n')});
+        Arena *scratch = arena_open(arena_context(arena));
+        process_source(batch,
+                       source_create(scratch, "<stdin>", (Slice){batch->buffer, (size_t)length}));
+        batch->name = "<stdin>";
+        arena_close(scratch);
     }
 }
 
-static void process_file(Batch *batch, const Source *source) {
-    batch->name = source->name;
-    for (uint32_t i = 0; i < source->line_starts.count; i++) {
-        if (source->line_starts.items[i] < source->text.length) {
-            process(batch, locate((Location){source, source->line_starts.items[i]}).after);
-        }
-    }
-}
-
-void answer_lines(Invocation *invocation, void (*answer)(Line *line), uint64_t usual_count) {
+void answer_lines(Invocation *invocation, InputKind kind, void (*answer)(Line *line),
+                  uint64_t usual_count) {
     if (has_option(invocation, OPTION_K) && has_option(invocation, OPTION_ALL)) {
         fail(invocation->context, FAILURE_ERROR, NOWHERE, "give either -k or --all, not both");
     }
@@ -247,7 +283,8 @@ void answer_lines(Invocation *invocation, void (*answer)(Line *line), uint64_t u
         .wanted = number_option(invocation, OPTION_K,
                                 has_option(invocation, OPTION_ALL) ? UINT64_MAX : usual_count),
     };
-    batch.line = (Line){.invocation = invocation, .grammar = open_grammar(invocation)};
+    batch.line =
+        (Line){.invocation = invocation, .kind = kind, .grammar = open_grammar(invocation)};
     list_push(invocation->vm, invocation->vm->kept, NIL); /* the place of each line's object */
     const char *path = invocation->operands.count > 1 ? invocation->operands.items[1] : "-";
     Arena *arena = arena_open(invocation->context);
@@ -256,7 +293,8 @@ void answer_lines(Invocation *invocation, void (*answer)(Line *line), uint64_t u
         fstat(STDIN_FILENO, &input) == 0 && !S_ISREG(input.st_mode)) {
         process_stream(&batch, arena);
     } else {
-        process_file(&batch, source_read(arena, path));
+        process_source(&batch, source_read(arena, path));
     }
+    finish_input(&batch);
     arena_close(arena);
 }

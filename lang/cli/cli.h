@@ -79,6 +79,7 @@ void print_text(Invocation *invocation, Text *text);
 /* batch.c: commands that answer each line of a file */
 typedef struct {
     Invocation *invocation;
+    InputKind kind;
     const CompiledGrammar *grammar;
     Arena *arena; /* closed after the line */
     const Source *source;
@@ -88,10 +89,11 @@ typedef struct {
 } Line;
 
 /* `usual_count` is how many results a line gets without -k or --all. */
-void answer_lines(Invocation *invocation, void (*answer)(Line *line), uint64_t usual_count);
+void answer_lines(Invocation *invocation, InputKind kind, void (*answer)(Line *line),
+                  uint64_t usual_count);
 
 /* Searches, reports what stands in the way, and deals with --count. Returns NULL if that is all. */
-const Analysis *analyse_line(Line *line, InputKind kind);
+const Analysis *analyse_line(Line *line);
 
 /* Adds a list to the line's JSON object. */
 List *add_json_list(Line *line, const char *key);

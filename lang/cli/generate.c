@@ -24,8 +24,7 @@ static void give_sentence(Line *line, List *results, const Forest *forest, Deriv
 
 static void answer(Line *line) {
     Vm *vm = line->invocation->vm;
-    const Analysis *analysis = analyse_line(
-        line, has_option(line->invocation, OPTION_WORDS) ? INPUT_WORDS : INPUT_MEANING);
+    const Analysis *analysis = analyse_line(line);
     if (analysis == NULL) {
         return;
     }
@@ -49,7 +48,8 @@ static void answer(Line *line) {
 }
 
 static void run(Invocation *invocation) {
-    answer_lines(invocation, answer, USUAL_COUNT);
+    answer_lines(invocation, has_option(invocation, OPTION_WORDS) ? INPUT_WORDS : INPUT_MEANING,
+                 answer, USUAL_COUNT);
 }
 
 const Command generate_command = {

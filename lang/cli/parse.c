@@ -70,7 +70,7 @@ static void list_meanings(Line *line, const Analysis *analysis) {
 }
 
 static void answer(Line *line) {
-    const Analysis *analysis = analyse_line(line, INPUT_SENTENCE);
+    const Analysis *analysis = analyse_line(line);
     if (analysis == NULL) {
         return;
     }
@@ -84,7 +84,7 @@ static void answer(Line *line) {
 }
 
 static void run(Invocation *invocation) {
-    answer_lines(invocation, answer, USUAL_COUNT);
+    answer_lines(invocation, INPUT_SENTENCE, answer, USUAL_COUNT);
 }
 
 const Command parse_command = {

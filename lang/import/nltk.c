@@ -131,7 +131,7 @@ static void read_right_side(NltkReader *reader, Location location) {
     }
     term_close(builder, daughters);
     if (reader->format == NLTK_PROBABILITIES && !rule.has_weight) {
-        cursor_expected(cursor, "a probability, as in [0.25],");
+        cursor_expected(cursor, "a probability such as [0.25]");
     } else if (reader->grammar != NULL) {
         rule.mother = builder->items;
         rule.daughters = &builder->items[daughters];

@@ -33,7 +33,7 @@ static void read_tag(NltkReader *reader) {
 static bool read_reference(NltkReader *reader) {
     nltk_skip_blanks(&reader->cursor);
     if (!sees_tag(&reader->cursor)) {
-        return cursor_expected(&reader->cursor, "a tag, as in ->(1),");
+        return cursor_expected(&reader->cursor, "a tag such as ->(1)");
     }
     read_tag(reader);
     return true;

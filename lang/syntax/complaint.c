@@ -55,11 +55,12 @@ void report_syntax_error(Reader *reader, const char *const *expected, size_t cou
         block--;
     }
     reader->must_recover = true;
-    if (token.kind == TOKEN_END && reader->context->failure.errors > 0) {
-        return; /* recovery may have skipped the bracket that is now missed */
+    const Location place = reader_place(reader, token.span.start);
+    if (locate(place).line == reader->faulty_line ||
+        (token.kind == TOKEN_END && reader->context->failure.errors > 0)) {
+        return; /* probably an echo of the error before */
     }
     const Span opening = nest->opening.span;
-    const Location place = reader_place(reader, token.span.start);
     if (token.kind == TOKEN_END && opening.end > opening.start) {
         diagnose(reader->context, reader_place(reader, opening.start), "this '%c' is never closed",
                  reader->source->text.start[opening.end - 1]);

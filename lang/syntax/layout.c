@@ -198,7 +198,7 @@ static int classify_in_terms(const Reader *reader, Token token) {
 static bool begins_declaration(Reader *reader, Token token) {
     const Token next = peek(reader);
     if (!innermost(reader)->is_declaring) {
-        return next.kind == TOKEN_NAME && !next.begins_line &&
+        return IS_ONE_OF(next.kind, TOKEN_NAME, TOKEN_NUMBER, TOKEN_STRING) && !next.begins_line &&
                look_up(reader, next, reserved) == TOKEN_NAME;
     }
     const bool touches = next.span.start == token.span.end;

@@ -90,7 +90,7 @@ static void vlot_error(const Span *span, Reader *reader, const char *message) {
 }
 }
 
-%token END 0 "the end"
+%token END 0
 %token GOAL_FILE GOAL_TERM GOAL_BAG ENTRY
 %token NEWLINE "the end of the line"
 %token <Symbol> NAME "a name" NUMBERED_NAME NUMBER "a number" STRING "a string"
@@ -148,6 +148,7 @@ lines
     | lines NEWLINE
     | lines statement NEWLINE { $$ = chain_add($1, $2); }
     | lines error NEWLINE { $$ = $1; yyerrok; }
+    | lines statement error NEWLINE { $$ = $1; yyerrok; }
     ;
 
 block: '{' statements '}' { $$ = OVER(BLOCK, @$, $2); } ;
@@ -531,7 +532,7 @@ static int yyreport_syntax_error(const yypcontext_t *error, Reader *reader) {
     size_t named_count = 0;
     for (int i = 0; i < count; i++) {
         const char *name = yysymbol_name(kinds[i]);
-        if (name[0] < 'A' || name[0] > 'Z') {
+        if (kinds[i] != YYSYMBOL_YYEOF && (name[0] < 'A' || name[0] > 'Z')) {
             names[named_count++] = name;
         }
     }

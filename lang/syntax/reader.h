@@ -44,6 +44,7 @@ typedef struct {
     Text string;
     Numbers interpolations; /* for each open one, how many brackets are open in it */
     bool at_line_start;
+    uint32_t faulty_line; /* the last on which the scanner found an error */
 
     VECTOR(Nest) nests;
     Token previous; /* the last that the parser got; it has not yet opened or closed anything */

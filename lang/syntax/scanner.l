@@ -217,7 +217,11 @@ void scanner_open(Reader *reader) {
 
 Token scanner_next(Reader *reader) {
     reader->scanned = (Token){.span.start = reader->offset};
+    const uint32_t errors = reader->context->failure.errors;
     reader->scanned.kind = scan(reader, reader->scanner);
+    if (reader->context->failure.errors > errors) {
+        reader->faulty_line = locate(reader_place(reader, reader->scanned.span.start)).line;
+    }
     reader->scanned.span.end = reader->offset;
     reader->scanned.begins_line = reader->at_line_start;
     reader->at_line_start = false;

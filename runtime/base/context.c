@@ -26,7 +26,7 @@ Context *context_create(void) {
         return NULL;
     }
     context->limits = (Limits){
-        .items = 5000000,
+        .items = 2000000,
         .steps = 2000000000,
         .depth = 1000,
         .memory = UINT64_C(1500) << 20,

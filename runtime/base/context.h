@@ -40,6 +40,8 @@ enum {
     LARGEST_DEPTH = 10000,
     /* Of brackets and blocks in a file, and of values inside values. */
     NESTING_LIMIT = 1000,
+    /* Later errors in one run are mostly echoes of the first. */
+    ERROR_LIMIT = 20,
 };
 
 typedef enum {
@@ -57,6 +59,9 @@ typedef struct {
     uint32_t errors;    /* diagnosed, and not yet raised */
     char message[1024]; /* the first error, without its place */
     char report[16384]; /* all that the user is shown */
+    struct {
+        uint32_t offset, start; /* in the source, and in `report` */
+    } places[ERROR_LIMIT + 1];
 } Failure;
 
 typedef struct Context {

@@ -7,9 +7,10 @@
 #include <utf8proc.h>
 
 enum {
-    ERROR_LIMIT = 20,  /* later errors are mostly echoes of the first */
+
     SHOWN_BEFORE = 80, /* characters of a long line that are shown around the caret */
     SHOWN_AFTER = 60,
+    MESSAGE_SIZE = 4096, /* with its place and excerpt */
 };
 
 /* A fixed buffer, which drops what does not fit. */
@@ -86,11 +87,31 @@ static void write_message(Page page, Location location, const char *label, const
     const Position position = locate(location);
     write_text(page, "%s:%u:%u: %s%s\n", location.source->name, position.line, position.column,
                label, message);
-    write_excerpt(page, position);
+    if (position.before.length + position.after.length > 0) {
+        write_excerpt(page, position);
+    }
 }
 
 static Page report_of(Context *context) {
     return (Page){context->failure.report, sizeof context->failure.report};
+}
+
+/* Errors are found in the order of compiling, and shown in that of the file. */
+static void insert_in_order(Failure *failure, uint32_t offset, const char *error) {
+    const uint32_t used = (uint32_t)strlen(failure->report);
+    const uint32_t length =
+        used + strlen(error) < sizeof failure->report ? (uint32_t)strlen(error) : 0;
+    uint32_t start = used;
+    uint32_t at = failure->errors++;
+    for (; at > 0 && failure->places[at - 1].offset > offset; at--) {
+        start = failure->places[at - 1].start;
+        failure->places[at] = failure->places[at - 1];
+        failure->places[at].start += length;
+    }
+    failure->places[at].offset = offset;
+    failure->places[at].start = start;
+    memmove(failure->report + start + length, failure->report + start, used - start + 1);
+    memcpy(failure->report + start, error, length);
 }
 
 PRINTF_LIKE(4, 0)
@@ -99,14 +120,16 @@ static void record(Context *context, FailureKind kind, Location location, const 
     Failure *failure = &context->failure;
     char message[sizeof failure->message] = "";
     write_list((Page){message, sizeof message}, format, arguments);
-    if (failure->errors++ == 0) {
+    if (failure->errors == 0) {
         failure->kind = kind;
         failure->located = location.source != NULL;
         failure->traced = false;
         failure->report[0] = '\0';
         memcpy(failure->message, message, sizeof message);
     }
-    write_message(report_of(context), location, "", message);
+    char error[MESSAGE_SIZE] = "";
+    write_message((Page){error, sizeof error}, location, "", message);
+    insert_in_order(failure, location.source == NULL ? NONE : location.offset, error);
 }
 
 void fail(Context *context, FailureKind kind, Location location, const char *format, ...) {
@@ -177,7 +200,7 @@ void warn(Context *context, Location location, const char *format, ...) {
         return;
     }
     char message[1024] = "";
-    char text[4096] = "";
+    char text[MESSAGE_SIZE] = "";
     va_list arguments;
     va_start(arguments, format);
     write_list((Page){message, sizeof message}, format, arguments);

@@ -29,7 +29,21 @@ Position locate(Location location) {
     return position;
 }
 
+/* CR is white space, but in a text with no other line ends it ends the lines. */
+static Slice with_line_feeds(Arena *arena, Slice text) {
+    if (memchr(text.start, '\n', text.length) != NULL ||
+        memchr(text.start, '\r', text.length) == NULL) {
+        return text;
+    }
+    char *copy = arena_string(arena, text.start, text.length);
+    for (char *at = copy; (at = memchr(at, '\r', text.length - (size_t)(at - copy))) != NULL;) {
+        *at = '\n';
+    }
+    return (Slice){copy, text.length};
+}
+
 static Source *adopt(Arena *arena, const char *name, Slice text) {
+    text = with_line_feeds(arena, text);
     if (strncmp(text.start, "\xEF\xBB\xBF", 3) == 0) {
         text = (Slice){text.start + 3, text.length - 3};
     }

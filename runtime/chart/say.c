@@ -119,7 +119,11 @@ static NumberSlice find_candidates(const Combiner *combiner, Address predicate) 
 static bool is_private(const Combiner *combiner, Symbol symbol) {
     const NumberSlice members = input_uses(combiner->input, symbol);
     for (uint32_t i = 0; i < members.count; i++) {
-        if (!numbers_contain(&combiner->matches, members.items[i])) {
+        uint32_t said = 0;
+        for (uint32_t j = 0; j < combiner->matches.count; j++) {
+            said += combiner->matches.items[j] == members.items[i];
+        }
+        if (said < combiner->input->copies.items[members.items[i]]) {
             return false;
         }
     }

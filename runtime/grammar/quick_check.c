@@ -15,7 +15,9 @@ typedef struct Path {
     uint32_t parent, first_child, next_sibling; /* 0 for none */
     uint32_t last_part;                         /* an argument's position, or a feature */
     uint32_t slot;                              /* its byte in a signature, or NONE */
-    Symbol names[BITS];                         /* the first to be seen have a bit each */
+    uint32_t index_slot;                        /* likewise, among its indices */
+    uint32_t label_count;
+    Symbol names[BITS]; /* the first to be seen have a bit each */
     uint32_t counts[BITS];
 } Path;
 
@@ -38,7 +40,7 @@ static uint32_t bit_of(const Path *path, Symbol name) {
 PathSurvey *path_survey_create(Arena *arena) {
     PathSurvey *survey = arena_new(arena, PathSurvey);
     *survey = (PathSurvey){.arena = arena, .children = {.arena = arena}};
-    vector_push(arena, &survey->paths, (Path){.slot = NONE});
+    vector_push(arena, &survey->paths, (Path){.slot = NONE, .index_slot = NONE});
     return survey;
 }
 
@@ -66,13 +68,16 @@ static void survey_parts(PathSurvey *survey, const Heap *heap, Address term, uin
         uint32_t *known = table_at(&survey->children, parent, part);
         if (*known == NONE) {
             *known = survey->paths.count;
-            vector_push(survey->arena, &survey->paths,
-                        (Path){.parent = parent, .last_part = part, .slot = NONE});
+            vector_push(
+                survey->arena, &survey->paths,
+                (Path){.parent = parent, .last_part = part, .slot = NONE, .index_slot = NONE});
         }
         const uint32_t path = *known;
         if (heap_name(heap, header + i) != NO_SYMBOL) {
             count_name(&survey->paths.items[path], heap_name(heap, header + i));
         }
+        survey->paths.items[path].label_count +=
+            cell_tag(heap_value(heap, header + i)) == CELL_LABEL;
         survey->parts_left--;
         survey_parts(survey, heap, header + i, path, length + 1);
     }
@@ -84,19 +89,20 @@ void path_survey_add(PathSurvey *survey, const Heap *heap, Address term) {
 }
 
 typedef struct {
-    uint64_t clashes; /* among all pairs of the terms that were surveyed */
+    uint64_t score;
     uint32_t path;
 } Candidate;
 
 static int compare_candidates(const void *left, const void *right) {
     const Candidate *first = left;
     const Candidate *second = right;
-    if (first->clashes != second->clashes) {
-        return first->clashes > second->clashes ? -1 : 1;
+    if (first->score != second->score) {
+        return first->score > second->score ? -1 : 1;
     }
     return first->path < second->path ? -1 : 1;
 }
 
+/* Among all pairs of the terms that were surveyed. */
 static uint64_t count_clashes(const Path *path) {
     uint64_t seen = 0;
     uint64_t clashes = 0;
@@ -121,25 +127,39 @@ static uint32_t keep_path(const PathSurvey *survey, uint32_t path, uint32_t *cop
     return copies[path];
 }
 
-QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey) {
+static uint64_t count_labels(const Path *path) {
+    return path->label_count;
+}
+
+/* Best first; the list ends with one that scores 0. */
+static const Candidate *rank_paths(const PathSurvey *survey, uint64_t (*score)(const Path *path)) {
     const uint32_t count = survey->paths.count;
     Candidate *candidates = arena_array(survey->arena, Candidate, count);
     for (uint32_t i = 0; i < count; i++) {
-        candidates[i] = (Candidate){count_clashes(&survey->paths.items[i]), i};
+        candidates[i] = (Candidate){score(&survey->paths.items[i]), i};
     }
     qsort(candidates, count, sizeof *candidates, compare_candidates);
-    uint32_t *copies = arena_array(survey->arena, uint32_t, count);
-    Path *kept = arena_array(survey->arena, Path, SLOTS * LONGEST_PATH + 1);
+    return candidates;
+}
+
+QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey) {
+    uint32_t *copies = arena_array(survey->arena, uint32_t, survey->paths.count);
+    Path *kept = arena_array(survey->arena, Path, (SLOTS + SIGNATURE_INDICES) * LONGEST_PATH + 1);
     uint32_t kept_count = 1;
-    for (uint32_t slot = 0; slot < SLOTS && slot < count && candidates[slot].clashes > 0; slot++) {
-        kept[keep_path(survey, candidates[slot].path, copies, kept, &kept_count)].slot = slot;
+    const Candidate *best = rank_paths(survey, count_clashes);
+    for (uint32_t slot = 0; slot < SLOTS && best[slot].score > 0; slot++) {
+        kept[keep_path(survey, best[slot].path, copies, kept, &kept_count)].slot = slot;
+    }
+    best = rank_paths(survey, count_labels);
+    for (uint32_t slot = 0; slot < SIGNATURE_INDICES && best[slot].score > 0; slot++) {
+        kept[keep_path(survey, best[slot].path, copies, kept, &kept_count)].index_slot = slot;
     }
     return (QuickCheck){arena_copy(arena, kept, kept_count * sizeof *kept)};
 }
 
 Signature signature_open(void) {
-    Signature signature;
-    memset(&signature, 0xFF, sizeof signature);
+    Signature signature = {.indices = {0}};
+    memset(signature.words, 0xFF, sizeof signature.words);
     return signature;
 }
 
@@ -147,8 +167,8 @@ static uint8_t allowed_names(const Path *path, const Heap *heap, Address term) {
     const Cell cell = heap->cells.items[term];
     const Cell name = cell_tag(cell) == CELL_HEADER ? heap_value(heap, term + 1) : cell;
     if (cell_tag(name) != CELL_CHOICE) {
-        return cell_symbol(name) == NO_SYMBOL ? 0xFF
-                                              : (uint8_t)(1U << bit_of(path, cell_symbol(name)));
+        return (uint8_t)(cell_symbol(name) == NO_SYMBOL ? 0xFFU
+                                                        : 1U << bit_of(path, cell_symbol(name)));
     }
     const NumberSlice members = heap_choices(heap, name);
     uint8_t bits = 0;
@@ -159,7 +179,7 @@ static uint8_t allowed_names(const Path *path, const Heap *heap, Address term) {
 }
 
 static void sign(const Path *paths, const Path *path, const Heap *heap, Address header,
-                 uint8_t *bytes) {
+                 Signature *signature) {
     const Cell shape = heap->cells.items[header];
     for (uint32_t child = cell_tag(shape) == CELL_HEADER ? path->first_child : 0; child != 0;
          child = paths[child].next_sibling) {
@@ -173,14 +193,18 @@ static void sign(const Path *paths, const Path *path, const Heap *heap, Address 
         }
         found = heap_resolve(heap, found);
         if (paths[child].slot != NONE) {
-            bytes[paths[child].slot] = allowed_names(&paths[child], heap, found);
+            ((uint8_t *)signature->words)[paths[child].slot] =
+                allowed_names(&paths[child], heap, found);
         }
-        sign(paths, &paths[child], heap, found, bytes);
+        if (paths[child].index_slot != NONE) {
+            signature->indices[paths[child].index_slot] = (uint16_t)heap_name(heap, found);
+        }
+        sign(paths, &paths[child], heap, found, signature);
     }
 }
 
 Signature signature_of(const QuickCheck *check, const Heap *heap, Address term) {
     Signature signature = signature_open();
-    sign(check->paths, check->paths, heap, heap_resolve(heap, term), (uint8_t *)signature.words);
+    sign(check->paths, check->paths, heap, heap_resolve(heap, term), &signature);
     return signature;
 }

@@ -25,9 +25,14 @@ static void call_test(void *data) {
 static bool run_test(void *host, void *test, const Term *values) {
     Vm *vm = host;
     TestRun run = {vm, test, values, false};
+    const uint64_t turns = vm->turns_left;
+    const uint64_t allowed = vm->context->limits.steps / STEPS_PER_TURN;
+    const uint64_t reserved = turns > allowed ? turns - allowed : 0;
+    vm->turns_left -= reserved;
     vm->tests_running++;
     const bool has_run = protect(vm->context, call_test, &run);
     vm->tests_running--;
+    vm->turns_left += reserved;
     if (!has_run) {
         failure_note(vm->context, NOWHERE, "the test's variables were %.300s",
                      term_string(arena_open(vm->context), values));

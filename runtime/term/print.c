@@ -115,9 +115,13 @@ static void print_tree(Text *text, const Term *tree) {
         text_add(text, node == tree ? "" : " ");
         if (node->kind == TERM_TREE) {
             vector_push(text->arena, &ends, term_after(node));
-            print_between(text, "(", ++node, "");
-        } else if (node->kind == TERM_WORD &&
-                   strpbrk(symbol_text(context, node->symbol), "()\"") == NULL) {
+            text_add(text, "(");
+            node++;
+        }
+        /* Labels such as VP/NP stand without quotes, as they do in treebanks. */
+        if ((node->kind == TERM_WORD || node->kind == TERM_CONSTANT) &&
+            symbol_length(context, node->symbol) > 0 &&
+            strpbrk(symbol_text(context, node->symbol), "()\" \t\n") == NULL) {
             text_append(text, symbol_slice(context, node->symbol));
         } else {
             term_print(text, node);

@@ -2,7 +2,7 @@
 #include "runtime/base/source.h"
 #include "runtime/vm/vm.h"
 
-enum { TRACE_ENDS = 8 }; /* calls shown at each end of a long trace */
+enum { TRACE_LENGTH = 20 };
 
 Location frame_location(const CallFrame *frame) {
     const Function *function = frame->closure->function;
@@ -38,28 +38,45 @@ void throw_value(Vm *vm, Value value) {
     vm_fail(vm, "%s", text);
 }
 
+static void note_call(Context *context, const CallFrame *caller, const Function *callee,
+                      uint32_t times) {
+    char repeats[32] = "";
+    if (times > 1) {
+        snprintf(repeats, sizeof repeats, ", %u times", times);
+    }
+    failure_note(context, frame_location(caller), "%s was %s from here%s",
+                 callee->name == NO_SYMBOL ? "a function" : symbol_text(context, callee->name),
+                 callee == callee->module->functions.items[0] ? "loaded" : "called", repeats);
+}
+
 static void add_trace(Vm *vm) {
     Context *context = vm->context;
-    const bool was_located = context->failure.located;
+    const CallFrame *frames = vm->frames.items;
+    uint32_t depth = vm->frames.count;
+    while (depth > 0 && !is_users(&frames[depth - 1])) {
+        depth--;
+    }
+    if (context->failure.located && depth > 1) {
+        failure_note(context, vm_location(vm), "reached from here");
+    }
     context->failure.traced = true;
     failure_locate(context, vm_location(vm));
-    const uint32_t count = vm->frames.count;
-    const Function *callee = NULL;
-    for (uint32_t i = count; i > 0 && count > 1; i--) {
-        const CallFrame *frame = &vm->frames.items[i - 1];
-        const bool is_shown = i <= TRACE_ENDS || count - i < TRACE_ENDS;
-        if (i == TRACE_ENDS && count > 2 * TRACE_ENDS) {
-            failure_note(context, NOWHERE, "... %u more calls ...", count - 2 * TRACE_ENDS);
+    for (uint32_t shown = 0; depth > 1 && shown < TRACE_LENGTH;) {
+        const CallFrame *caller = &frames[depth - 2];
+        const Function *callee = caller[1].closure->function;
+        uint32_t times = 1;
+        for (depth--; depth > 1 && frames[depth - 2].next == caller->next &&
+                      frames[depth - 1].closure->function == callee;
+             depth--) {
+            times++;
         }
-        if (is_shown && is_users(frame) && callee != NULL) {
-            failure_note(context, frame_location(frame), "%s was %s from here",
-                         callee->name == NO_SYMBOL ? "a function"
-                                                   : symbol_text(context, callee->name),
-                         callee == callee->module->functions.items[0] ? "loaded" : "called");
-        } else if (is_shown && is_users(frame) && was_located) {
-            failure_note(context, frame_location(frame), "reached from here");
+        if (is_users(caller)) {
+            note_call(context, caller, callee, times);
+            shown++;
         }
-        callee = is_users(frame) || callee != NULL ? frame->closure->function : NULL;
+    }
+    if (depth > 1) {
+        failure_note(context, NOWHERE, "... and %u more calls", depth - 1);
     }
 }
 

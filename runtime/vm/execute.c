@@ -72,7 +72,14 @@ static bool advance(Vm *vm, Value *loop) {
     return has_next;
 }
 
-static inline void collect_if_due(Vm *vm) {
+/* Every loop passes here, and all live values are in registers. */
+static inline void take_turn(Vm *vm) {
+    if (vm->turns_left == 0) {
+        fail(vm->context, FAILURE_LIMIT, NOWHERE,
+             "this was cut off for running too long; is it a loop without an end? (--max-steps "
+             "raises the limit)");
+    }
+    vm->turns_left--;
     if (vm->context->memory_used > vm->next_collection) {
         collect_garbage(vm);
     }
@@ -193,7 +200,7 @@ static void execute_frame(Vm *vm) {
             FIRST = boolean_value(value_contains(vm, SECOND, THIRD));
             break;
         case OP_JUMP:
-            collect_if_due(vm);
+            take_turn(vm);
             jump_if(frame, true, instruction.wide);
             break;
         case OP_JUMP_IF_TRUE:
@@ -212,7 +219,7 @@ static void execute_frame(Vm *vm) {
             choose_method(vm, &FIRST, module->constants.items[instruction.wide]);
             break;
         case OP_CALL:
-            collect_if_due(vm);
+            take_turn(vm);
             if (begin_call(vm, &FIRST, instruction.second, instruction.third)) {
                 return;
             }

@@ -8,6 +8,7 @@
 enum {
     STACK_SIZE = 1 << 20, /* values; pages that are never used cost nothing */
     CALL_DEPTH_LIMIT = 100000,
+    STEPS_PER_TURN = 10,
     REENTRY_LIMIT = 100, /* scripts called from C, as by imports and tests, use the C stack */
 };
 
@@ -67,7 +68,8 @@ struct Vm {
     Upvalue *open_upvalues;
     uint32_t reentries;
     uint32_t tests_running;
-    Value thrown; /* absent unless the current failure is a script's `throw` */
+    uint64_t turns_left; /* calls and jumps, before a script counts as endless */
+    Value thrown;        /* absent unless the current failure is a script's `throw` */
 
     Object *objects, *gray;
     size_t next_collection;
