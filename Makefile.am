@@ -136,7 +136,6 @@ libvlot_a_SOURCES = \
 	runtime/lib/terms.c \
 	lang/syntax/complaint.c \
 	lang/syntax/layout.c \
-	lang/syntax/lex.yy.c \
 	lang/syntax/reader.h \
 	lang/syntax/tree.c \
 	lang/syntax/tree.h \

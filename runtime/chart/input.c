@@ -7,6 +7,7 @@ static void collect_members(Input *input, Arena *arena, const Term *term) {
     Interner seen = {.arena = arena};
     for_each_child (member, term) {
         const uint32_t number = intern(&seen, member, member->size * sizeof *member);
+        vector_reserve(arena, &input->copies, 1);
         if (number == input->members.count) {
             vector_push(arena, &input->members, member);
             vector_push(arena, &input->copies, 0);

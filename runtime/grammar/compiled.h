@@ -78,8 +78,8 @@ typedef struct {
     QuickCheck quick_check;
 } CompiledGrammar;
 
-/* The result lives in `arena`, and refers to `grammar`. */
-CompiledGrammar *grammar_compile(Arena *arena, const Grammar *grammar);
+/* The result lives in `arena`, and refers to `source`. */
+CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source);
 
 static inline NameUse name_use(const CompiledGrammar *grammar, Symbol symbol) {
     return symbol < grammar->name_count ? grammar->names[symbol] : (NameUse){0};

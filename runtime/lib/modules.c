@@ -84,7 +84,7 @@ static Value import(const Call *call) {
     const char *name = path_argument(call, 0);
     Arena *scratch = arena_open(vm->context);
     const char *path = path_beside(scratch, vm_location(vm).source->name, name);
-    Value imported = NIL;
+    Value imported;
     if (strchr(name, '.') != NULL && !path_has_ending(name, ".vlot")) {
         imported = load_grammar(vm, path, NULL);
     } else {

@@ -108,6 +108,7 @@ static const Term *term_to_match(Vm *vm, Arena *arena, Value subject) {
 Value match_pattern(Vm *vm, const Term *pattern, const Term *variables, Value subject) {
     Arena *scratch = arena_open(vm->context);
     Bindings bindings = {.arena = scratch, .positions = {.arena = scratch}};
+    vector_reserve(scratch, &bindings.found, variables->size);
     const Term *term = term_to_match(vm, scratch, subject);
     Value result = boolean_value(false);
     if (matches(&bindings, pattern, term)) {

@@ -30,7 +30,9 @@ static Value integer_from_digits(Vm *vm, const char *text) {
              INTEGER_BIT_LIMIT);
     }
     String *big = string_value(vm, slice_of(digits - is_negative)).string;
-    big->text[0] = is_negative ? '-' : big->text[0];
+    if (is_negative) {
+        big->text[0] = '-';
+    }
     big->object.type = VALUE_BIG;
     return object_value(&big->object);
 }
@@ -64,9 +66,10 @@ int numbers_compare(Value left, Value right) {
         if (sign != (second->text[0] == '-' ? -1 : 1)) {
             return sign;
         }
-        return sign * (first->length == second->length  ? strcmp(first->text, second->text)
-                       : first->length < second->length ? -1
-                                                        : 1);
+        const int order = first->length == second->length  ? strcmp(first->text, second->text)
+                          : first->length < second->length ? -1
+                                                           : 1;
+        return sign * order;
     }
     /* A long double holds every 64-bit integer, and is finite where a big one is. */
     long double values[2];
