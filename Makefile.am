@@ -12,12 +12,15 @@ vlot_CFLAGS = $(STRICT_CFLAGS)
 vlot_LDADD = $(VLOT_LINKED)
 vlot_SOURCES = \
 	lang/cli/batch.c \
+	lang/cli/check.c \
 	lang/cli/cli.h \
+	lang/cli/convert.c \
 	lang/cli/generate.c \
 	lang/cli/main.c \
 	lang/cli/options.c \
 	lang/cli/parse.c \
 	lang/cli/script.c \
+	lang/cli/sentences.c \
 	lang/cli/session.c
 
 libvlot_a_CFLAGS = $(STRICT_CFLAGS)
@@ -32,6 +35,7 @@ libvlot_a_SOURCES = \
 	runtime/base/index.h \
 	runtime/base/integer.c \
 	runtime/base/integer.h \
+	runtime/base/random.h \
 	runtime/base/save.c \
 	runtime/base/save.h \
 	runtime/base/source.c \
@@ -46,6 +50,8 @@ libvlot_a_SOURCES = \
 	runtime/base/text.h \
 	runtime/term/bag.c \
 	runtime/term/bag.h \
+	runtime/term/formula.c \
+	runtime/term/formula.h \
 	runtime/term/heap.c \
 	runtime/term/heap.h \
 	runtime/term/print.c \
@@ -74,6 +80,8 @@ libvlot_a_SOURCES = \
 	runtime/vm/value.h \
 	runtime/vm/vm.c \
 	runtime/vm/vm.h \
+	runtime/grammar/carried.c \
+	runtime/grammar/carried.h \
 	runtime/grammar/compile.c \
 	runtime/grammar/compiled.h \
 	runtime/grammar/disassemble.c \
@@ -120,14 +128,40 @@ libvlot_a_SOURCES = \
 	runtime/chart/runaway.c \
 	runtime/chart/say.c \
 	runtime/chart/settle.c \
+	runtime/check/backbone.c \
+	runtime/check/backbone.h \
+	runtime/check/blame.c \
+	runtime/check/blame.h \
+	runtime/check/census.c \
+	runtime/check/census.h \
+	runtime/check/compare.c \
+	runtime/check/compare.h \
+	runtime/check/lint.c \
+	runtime/check/lint.h \
+	runtime/check/lint_categories.c \
+	runtime/check/lint_terms.c \
+	runtime/check/miss.c \
+	runtime/check/miss.h \
+	runtime/check/probe.c \
+	runtime/check/probe.h \
+	runtime/check/rule_tree.c \
+	runtime/check/rule_tree.h \
+	runtime/check/sentences.c \
+	runtime/check/sentences.h \
+	runtime/check/weighted_draw.c \
+	runtime/check/word_sets.c \
+	runtime/check/word_sets.h \
 	runtime/lib/argument.c \
+	runtime/lib/checks.c \
 	runtime/lib/collections.c \
 	runtime/lib/core.c \
 	runtime/lib/declarations.c \
 	runtime/lib/files.c \
 	runtime/lib/forests.c \
+	runtime/lib/isolation.c \
 	runtime/lib/json.c \
 	runtime/lib/json.h \
+	runtime/lib/languages.c \
 	runtime/lib/library.c \
 	runtime/lib/library.h \
 	runtime/lib/maths.c \
@@ -152,13 +186,21 @@ libvlot_a_SOURCES = \
 	lang/compile/statement.c \
 	lang/import/cursor.c \
 	lang/import/cursor.h \
+	lang/import/dcg.c \
+	lang/import/export.c \
 	lang/import/import.c \
 	lang/import/import.h \
 	lang/import/nltk.c \
 	lang/import/nltk.h \
-	lang/import/nltk_features.c
+	lang/import/nltk_features.c \
+	lang/import/nltk_logic.c \
+	lang/import/prolog.c \
+	lang/import/prolog.h \
+	lang/import/weighted.c
 
-STDLIB = stdlib/prelude.vlot
+STDLIB = stdlib/check.vlot stdlib/check_text.vlot stdlib/grade.vlot stdlib/grade_html.vlot \
+	stdlib/grade_output.vlot stdlib/prelude.vlot stdlib/score.vlot stdlib/submissions.vlot \
+	stdlib/suite.vlot
 GENERATED = lang/syntax/parser.c lang/syntax/parser.h lang/syntax/scanner.c stdlib/embedded.c
 nodist_libgenerated_a_SOURCES = $(GENERATED)
 BUILT_SOURCES = $(GENERATED)

@@ -1,5 +1,6 @@
 /* Answers a file line by line. A line that fails gets its error, and costs the others nothing. */
 #include "lang/cli/cli.h"
+#include "runtime/check/miss.h"
 #include "runtime/lib/json.h"
 
 #include <inttypes.h>
@@ -82,6 +83,29 @@ static Location locate_part(const Line *line, const Term *part) {
     return (Location){line->source, 0};
 }
 
+typedef struct {
+    Line *line;
+    const Analysis *analysis;
+    const char *message;
+} Explanation;
+
+static void find_explanation(void *data) {
+    Explanation *explanation = data;
+    const SearchOptions options = search_options(explanation->line->invocation->vm);
+    explanation->message =
+        find_nearest_miss(explanation->line->arena, explanation->analysis, &options).message;
+}
+
+/* The answer, that there is no parse, stands even if the search for the reason fails. */
+static void explain_failure(Line *line, const Analysis *analysis) {
+    Explanation explanation = {line, analysis, "the search for the reason was cut off"};
+    protect(line->invocation->context, find_explanation, &explanation);
+    if (line->object != NULL) {
+        set_json_string(line, "why", explanation.message);
+    }
+    note_on_line(line, "no parse: %s", explanation.message);
+}
+
 static void report_obstacles(Line *line, const Analysis *analysis) {
     Vm *vm = line->invocation->vm;
     const Obstacles obstacles = find_obstacles(line->arena, analysis);
@@ -97,9 +121,14 @@ static void report_obstacles(Line *line, const Analysis *analysis) {
                           : string_value(vm, slice_of(term_string(line->arena, part))));
         }
     }
-    if (analysis->forest->node_count == 0 && obstacles.count == 0 && line->object == NULL &&
-        !has_option(line->invocation, OPTION_COUNT) && analysis->input->size > 1) {
-        note_on_line(line, analysis->kind == INPUT_SENTENCE ? "no parse" : "no sentence");
+    if (analysis->forest->node_count > 0 || obstacles.count > 0 ||
+        has_option(line->invocation, OPTION_COUNT) || analysis->input->size == 1) {
+        return;
+    }
+    if (analysis->kind == INPUT_SENTENCE) {
+        explain_failure(line, analysis);
+    } else if (line->object == NULL) {
+        note_on_line(line, "no sentence");
     }
 }
 
@@ -124,12 +153,8 @@ const Analysis *analyse_line(Line *line) {
 
 /* JSON must be UTF-8, even where the line is not. */
 static const char *readable_input(const Line *line) {
-    Text text = {.arena = line->arena};
-    for (Slice rest = slice_trim(line->source->text); rest.length > 0;) {
-        const int32_t code_point = slice_next_character(&rest);
-        text_add_character(&text, code_point > 0 ? code_point : 0xFFFD);
-    }
-    const Slice normal = normalise(line->arena, text_slice(&text), NOWHERE);
+    const Slice normal = normalise(
+        line->arena, slice_of(printable(line->arena, slice_trim(line->source->text))), NOWHERE);
     return arena_string(line->arena, normal.start, normal.length);
 }
 
@@ -211,9 +236,7 @@ static void answer_text(Batch *batch, Slice text) {
     }
     arena_close(batch->line.arena);
     batch->lines_done++;
-    if (invocation->context->memory_used > invocation->vm->next_collection) {
-        collect_garbage(invocation->vm);
-    }
+    collect_if_due(invocation->vm);
 }
 
 static void answer_blank_lines(Batch *batch) {

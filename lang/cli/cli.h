@@ -10,6 +10,24 @@ enum { STATUS_DONE, STATUS_CHECK_FAILED, STATUS_BAD_INPUT, STATUS_LIMIT };
 typedef enum {
     OPTION_COUNT,
     OPTION_WORDS,
+    OPTION_N,
+    OPTION_MAX_LENGTH,
+    OPTION_SAMPLE,
+    OPTION_SEED,
+    OPTION_BY_WEIGHT,
+    OPTION_COVER,
+    OPTION_SUITE,
+    OPTION_HIDDEN,
+    OPTION_REFERENCE,
+    OPTION_JUDGE,
+    OPTION_RUBRIC,
+    OPTION_FILE,
+    OPTION_SINGLE,
+    OPTION_JOBS,
+    OPTION_CSV,
+    OPTION_HTML,
+    OPTION_GRADESCOPE,
+    OPTION_FEEDBACK,
     OPTION_K,
     OPTION_ALL,
     OPTION_SCORES,
@@ -52,11 +70,16 @@ struct Invocation {
     int status;
 };
 
-extern const Command script_command, parse_command, generate_command, disassemble_command;
+extern const Command script_command, parse_command, generate_command, disassemble_command,
+    convert_command, sentences_command, check_command, grade_command;
 
 /* options.c. A script's own arguments, after its name, are left as they are. */
 void read_options(Invocation *invocation, char *const *arguments);
 uint64_t number_option(const Invocation *invocation, Option option, uint64_t otherwise);
+uint32_t length_option(const Invocation *invocation);
+
+/* The options that were given, as a map for a script: `--max-length 7` is `max_length: 7`. */
+Value options_value(const Invocation *invocation);
 void print_command_help(const Command *command);
 void print_common_options(void);
 

@@ -18,10 +18,8 @@ static const Command library_command = {
 };
 
 static const Command *const commands[] = {
-    &parse_command,
-    &generate_command,
-    &disassemble_command,
-    &library_command,
+    &parse_command, &generate_command, &sentences_command,   &check_command,
+    &grade_command, &convert_command,  &disassemble_command, &library_command,
 };
 
 static void print_overview(void) {

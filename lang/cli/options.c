@@ -11,7 +11,26 @@
 static const struct {
     const char *name, *value, *help;
 } options[OPTION_TOTAL] = {
-    [OPTION_COUNT] = {"--count", NULL, "print only the number of derivations, or inf"},
+    [OPTION_COUNT] = {"--count", NULL, "print only how many there are, or inf"},
+    [OPTION_N] = {"-n", "N", "stop after N sentences"},
+    [OPTION_MAX_LENGTH] = {"--max-length", "N", "take all sentences of up to N words"},
+    [OPTION_SAMPLE] = {"--sample", "N", "draw N sentences, each as likely as any other"},
+    [OPTION_SEED] = {"--seed", "N", "draw from this seed, not from 0"},
+    [OPTION_BY_WEIGHT] = {"--by-weight", NULL, "draw in proportion to the rules' weights"},
+    [OPTION_COVER] = {"--cover", NULL, "give the shortest sentence that uses each rule"},
+    [OPTION_SUITE] = {"--suite", "FILE", "test these good and starred sentences"},
+    [OPTION_HIDDEN] = {"--hidden", "FILE", "test this suite too, and keep it from the students"},
+    [OPTION_REFERENCE] = {"--reference", "GRAMMAR", "compare with this grammar's language"},
+    [OPTION_JUDGE] = {"--judge", "FILE", "ask about sentences, and add the answers to this suite"},
+    [OPTION_RUBRIC] = {"--rubric", "FILE", "score by this JSON rubric"},
+    [OPTION_FILE] = {"--file", "NAME", "grade the file with this name in each folder"},
+    [OPTION_SINGLE] = {"--single", NULL, "the folder is one submission"},
+    [OPTION_JOBS] = {"--jobs", "N", "grade N at a time, not one for each core"},
+    [OPTION_CSV] = {"--csv", "FILE", "write the scores for a spreadsheet"},
+    [OPTION_HTML] = {"--html", "FILE", "write a report for the teacher"},
+    [OPTION_GRADESCOPE] = {"--gradescope", "PATH",
+                           "write results.json; for a class, a folder of them"},
+    [OPTION_FEEDBACK] = {"--feedback", "FOLDER", "write a text for each student"},
     [OPTION_WORDS] = {"--words", NULL, "each input is a bag of words, to be put in order"},
     [OPTION_K] = {"-k", "N", "give at most N results for each input"},
     [OPTION_ALL] = {"--all", NULL, "give all results"},
@@ -96,6 +115,33 @@ uint64_t number_option(const Invocation *invocation, Option option, uint64_t oth
     return bounded_option(invocation, option, otherwise, 0, UINT64_MAX);
 }
 
+uint32_t length_option(const Invocation *invocation) {
+    return (uint32_t)bounded_option(invocation, OPTION_MAX_LENGTH, NONE, 0, INT32_MAX);
+}
+
+Value options_value(const Invocation *invocation) {
+    Vm *vm = invocation->vm;
+    const Value map = map_value(vm);
+    for (unsigned i = 0; i < OPTION_ENCODING; i++) {
+        if (!has_option(invocation, (Option)i)) {
+            continue;
+        }
+        const Value key =
+            string_value(vm, slice_of(options[i].name + strspn(options[i].name, "-")));
+        for (char *hyphen; (hyphen = strchr(key.string->text, '-')) != NULL;) {
+            *hyphen = '_';
+        }
+        const char *kind = options[i].value;
+        map_set(vm, map.map, key,
+                kind == NULL ? boolean_value(true)
+                : strcmp(kind, "N") == 0
+                    ? integer_value((int64_t)bounded_option(invocation, (Option)i, 0,
+                                                            i == OPTION_JOBS, INT32_MAX))
+                    : string_value(vm, slice_of(invocation->values[i])));
+    }
+    return map;
+}
+
 static void set_limits(const Invocation *invocation) {
     Limits *limits = &invocation->context->limits;
     limits->items = bounded_option(invocation, OPTION_MAX_ITEMS, limits->items, 1, INT32_MAX);
@@ -133,7 +179,7 @@ void read_options(Invocation *invocation, char *const *arguments) {
 static void print_option(unsigned option) {
     const int width = printf("  %s %s", options[option].name,
                              options[option].value == NULL ? "" : options[option].value);
-    printf("%*s%s\n", 22 - width, "", options[option].help);
+    printf("%*s%s\n", 23 - width, "", options[option].help);
 }
 
 void print_common_options(void) {

@@ -12,6 +12,10 @@ static void print_derivation(Line *line, const Analysis *analysis, Derivation de
     }
     term_print(&text, derivation_tree(scratch, analysis, derivation));
     text_add(&text, "\n");
+    const Term *semantics = derivation_semantics(scratch, analysis, derivation, false);
+    if (semantics != NULL) {
+        text_format(&text, "  %s\n", term_string(scratch, semantics));
+    }
     MeaningListing *meanings = meanings_of_derivation(scratch, analysis, derivation);
     const Term *bag = analysis->grammar->has_predicates ? meanings_next(meanings) : NULL;
     for (uint64_t shown = 0; bag != NULL && bag->size > 1; bag = meanings_next(meanings)) {
@@ -29,7 +33,9 @@ static void print_derivation(Line *line, const Analysis *analysis, Derivation de
 
 static void push_term(Vm *vm, List *list, const Term *term) {
     Text text = begin_text(vm);
-    term_print(&text, term);
+    if (term != NULL) {
+        term_print(&text, term);
+    }
     list_push(vm, list, finish_text(vm, &text));
 }
 
@@ -37,6 +43,8 @@ static void list_trees(Line *line, const Analysis *analysis) {
     Vm *vm = line->invocation->vm;
     List *trees = line->object == NULL ? NULL : add_json_list(line, "trees");
     List *scores = line->object == NULL ? NULL : add_json_list(line, "scores");
+    List *formulas =
+        trees != NULL && analysis->grammar->has_formulas ? add_json_list(line, "formulas") : NULL;
     Listing *listing = listing_create(line->arena, analysis->forest, NULL, NULL);
     Derivation derivation;
     for (uint64_t shown = 0; listing_next(listing, &derivation); shown++) {
@@ -52,6 +60,9 @@ static void list_trees(Line *line, const Analysis *analysis) {
         } else {
             push_term(vm, trees, derivation_tree(scratch, analysis, derivation));
             list_push(vm, scores, real_value(derivation_score(analysis->forest, derivation)));
+        }
+        if (formulas != NULL) {
+            push_term(vm, formulas, derivation_semantics(scratch, analysis, derivation, false));
         }
         arena_close(scratch);
     }

@@ -11,9 +11,8 @@ static void run_script(Invocation *invocation) {
     start_interpreter(invocation);
     Vm *vm = invocation->vm;
     for (uint32_t i = 1; i < invocation->operands.count; i++) {
-        const Slice argument = slice_of(invocation->operands.items[i]);
-        normalise(vm->arena, argument, NOWHERE); /* only checked: a path must keep its bytes */
-        list_push(vm, vm->arguments.list, string_value(vm, argument));
+        list_push(vm, vm->arguments.list,
+                  string_value(vm, slice_of(invocation->operands.items[i])));
     }
     run_file(vm, path);
 }

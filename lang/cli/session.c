@@ -8,8 +8,8 @@
 #include <string.h>
 
 void start_interpreter(Invocation *invocation) {
-    invocation->vm = vm_create(invocation->context,
-                               (Frontend){compile_module, import_grammar, compile_term_text});
+    invocation->vm = vm_create(invocation->context, (Frontend){compile_module, is_foreign_grammar,
+                                                               import_grammar, compile_term_text});
     invocation->vm->collects_always = getenv("VLOT_COLLECT_ALWAYS") != NULL;
     library_open(invocation->vm);
 }

@@ -6,11 +6,16 @@
 
 bool is_foreign_grammar(const char *path);
 
-/* Chooses a reader by the path's ending. Returns false, and reads nothing, for an unknown one. */
-bool import_grammar(Grammar *grammar, const char *path);
+/* Chooses a reader by the path's ending, which must be one of those. */
+void import_grammar(Grammar *grammar, const char *path);
 
 typedef enum { NLTK_PLAIN, NLTK_PROBABILITIES, NLTK_FEATURES } NltkFormat;
 
 void import_nltk(Grammar *grammar, const Source *source, NltkFormat format);
+void import_weighted(Grammar *grammar, const Source *source);
+void import_dcg(Grammar *grammar, const Source *source);
+
+/* Writes a grammar that one of these has read as vlot. */
+void export_grammar(Text *text, const Grammar *grammar);
 
 #endif

@@ -117,7 +117,7 @@ static bool read_daughter(NltkReader *reader, Declaration *rule) {
     return read_category(reader);
 }
 
-static void read_right_side(NltkReader *reader, Location location) {
+static void read_right_side(NltkReader *reader, Location location, bool follows_bar) {
     TextCursor *cursor = &reader->cursor;
     TermBuilder *builder = &reader->builder;
     Declaration rule = {.location = location, .is_entry = true};
@@ -135,6 +135,8 @@ static void read_right_side(NltkReader *reader, Location location) {
     } else if (reader->grammar != NULL) {
         rule.mother = builder->items;
         rule.daughters = &builder->items[daughters];
+        rule.is_stray =
+            rule.daughters->size == 1 && !rule.has_weight && (follows_bar || *cursor->at == '|');
         rule.is_entry = rule.is_entry && rule.daughters->size > 1;
         grammar_add(reader->grammar, &rule);
     }
@@ -173,10 +175,10 @@ static void read_rule(NltkReader *reader) {
         cursor_expected(cursor, "'->'");
         return;
     }
-    read_right_side(reader, location);
+    read_right_side(reader, location, false);
     while (!cursor->has_failed && takes_bar(cursor)) {
         nltk_skip_blanks(cursor);
-        read_right_side(reader, cursor_location(cursor));
+        read_right_side(reader, cursor_location(cursor), true);
     }
 }
 
@@ -272,6 +274,6 @@ void import_nltk(Grammar *grammar, const Source *source, NltkFormat format) {
         check_sums(grammar, scratch);
     }
     /* NLTK starts from the first production, even if that has only words. */
-    grammar->starts_at_first_line = true;
+    grammar->start_convention = START_AT_FIRST_LINE;
     arena_close(scratch);
 }

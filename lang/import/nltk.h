@@ -1,4 +1,4 @@
-/* What the two halves of the NLTK reader share: nltk.c reads rules, nltk_features.c categories. */
+/* What the parts of the NLTK reader share: nltk.c reads rules, nltk_features.c categories. */
 #ifndef VLOT_IMPORT_NLTK_H
 #define VLOT_IMPORT_NLTK_H
 
@@ -25,5 +25,8 @@ void nltk_skip_blanks(TextCursor *cursor);
 Symbol nltk_read_name(TextCursor *cursor, const char *signs);
 
 bool nltk_read_structure(NltkReader *reader);
+
+/* In nltk_logic.c: reads `<...>`. */
+bool nltk_read_logic(NltkReader *reader);
 
 #endif

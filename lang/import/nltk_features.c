@@ -210,6 +210,36 @@ static bool read_string(NltkReader *reader) {
     return true;
 }
 
+/* A tuple or a set. `(/)` is the empty one, and `+` between members splices them. */
+static bool read_sequence(NltkReader *reader) {
+    TextCursor *cursor = &reader->cursor;
+    TermBuilder *builder = &reader->builder;
+    const bool is_set = *cursor->at++ == '{';
+    const char *closing = is_set ? "}" : ")";
+    if (++reader->depth > NESTING_LIMIT) {
+        fail_on_nesting(cursor->context, cursor_location(cursor));
+    }
+    const uint32_t mark = term_open(builder, TERM_STRUCTURE, NO_SYMBOL);
+    term_add_leaf(builder, TERM_CONSTANT, is_set ? SYMBOL_SET : SYMBOL_TUPLE);
+    const uint32_t members = term_open(builder, TERM_ARGUMENTS, NO_SYMBOL);
+    nltk_skip_blanks(cursor);
+    cursor_takes(cursor, "/");
+    for (nltk_skip_blanks(cursor); !cursor_takes(cursor, closing) && read_value(reader);
+         nltk_skip_blanks(cursor)) {
+        nltk_skip_blanks(cursor);
+        if (cursor_takes(cursor, "+")) {
+            builder->items[mark + 1].symbol = is_set ? SYMBOL_JOINED_SET : SYMBOL_JOINED_TUPLE;
+        } else if (!cursor_takes(cursor, ",") && !cursor_sees(cursor, closing)) {
+            cursor_expected(cursor, is_set ? "',', '+' or '}'" : "',', '+' or ')'");
+            break;
+        }
+    }
+    term_close(builder, members);
+    term_close(builder, mark);
+    reader->depth--;
+    return !cursor->has_failed;
+}
+
 static bool read_value(NltkReader *reader) {
     TextCursor *cursor = &reader->cursor;
     nltk_skip_blanks(cursor);
@@ -219,8 +249,11 @@ static bool read_value(NltkReader *reader) {
     if (cursor_sees_quote(cursor)) {
         return read_string(reader);
     }
-    if (*cursor->at != '\0' && strchr("<({", *cursor->at) != NULL) {
-        return cursor_complain(cursor, "vlot does not read NLTK's logic, tuple or set values");
+    if (*cursor->at == '<') {
+        return nltk_read_logic(reader);
+    }
+    if (*cursor->at == '(' || *cursor->at == '{') {
+        return read_sequence(reader);
     }
     const char *start = cursor->at;
     const bool is_variable = cursor_takes(cursor, "?");

@@ -32,6 +32,7 @@ Context *context_create(void) {
         .memory = UINT64_C(1500) << 20,
     };
     context->messages = stderr;
+    context->work_left = UINT64_MAX;
     if (!protect(context, set_up, context)) {
         context_destroy(context);
         return NULL;
@@ -65,7 +66,9 @@ void unwind(Context *context) {
 }
 
 void memory_require(Context *context, size_t size) {
-    if (size > context->limits.memory || context->memory_used > context->limits.memory - size) {
+    if (size > context->limits.memory ||
+        (context->memory_used > context->memory_exempt &&
+         context->memory_used - context->memory_exempt > context->limits.memory - size)) {
         fail(context, FAILURE_LIMIT, NOWHERE,
              "the memory limit of %" PRIu64 " MB was reached (--max-memory raises it)",
              context->limits.memory >> 20);
@@ -87,6 +90,13 @@ void *memory_resize(Context *context, void *block, size_t old_size, size_t new_s
     }
     context->memory_used += new_size - old_size;
     return resized;
+}
+
+void fail_on_work(Context *context) {
+    context->work_left = 0;
+    fail(context, FAILURE_LIMIT, NOWHERE,
+         "this was cut off for running too long; is it a loop without an end? (--max-steps raises "
+         "the limit)");
 }
 
 void fail_on_steps(Context *context) {

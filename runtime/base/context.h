@@ -67,14 +67,18 @@ typedef struct {
 typedef struct Context {
     Limits limits;
     size_t memory_used;
+    size_t memory_exempt; /* was in use before the limit began to count */
+    uint64_t work_left;   /* in steps, for all that follows; endless outside tests and sandboxes */
     Arena *permanent;
     Arena *newest_open; /* arenas that a failure would close */
     uint64_t arenas_opened;
     Interner *symbols;
     struct Guard *guard;
     Failure failure;
-    FILE *messages;       /* warnings go here; NULL drops them */
-    const char *encoding; /* of the files that are read; NULL for UTF-8 */
+    FILE *messages;            /* warnings go here; NULL drops them */
+    struct Warnings *warnings; /* if set, they are collected here instead */
+    const char *readable;      /* if set, the one file or folder that may be read; a real path */
+    const char *encoding;      /* of the files that are read; NULL for UTF-8 */
 } Context;
 
 /* Returns NULL when memory is short. */
@@ -93,9 +97,18 @@ void *memory_resize(Context *context, void *block, size_t old_size, size_t new_s
 /* Fails unless `size` more bytes fit, for memory that a library is about to allocate. */
 void memory_require(Context *context, size_t size);
 
-/* Counts work against `limits.steps`. */
+_Noreturn void fail_on_work(Context *context);
+static inline void spend_work(Context *context, uint64_t steps) {
+    if (steps > context->work_left) {
+        fail_on_work(context);
+    }
+    context->work_left -= steps;
+}
+
+/* Also counts the work of one search against `limits.steps`. */
 _Noreturn void fail_on_steps(Context *context);
 static inline void spend_steps(Context *context, uint64_t *spent, uint64_t steps) {
+    spend_work(context, steps);
     *spent += steps;
     if (*spent > context->limits.steps) {
         fail_on_steps(context);

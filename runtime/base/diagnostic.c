@@ -10,6 +10,7 @@ enum {
 
     SHOWN_BEFORE = 80, /* characters of a long line that are shown around the caret */
     SHOWN_AFTER = 60,
+    WARNING_LIMIT = 200, /* of those that are collected */
     MESSAGE_SIZE = 4096, /* with its place and excerpt */
 };
 
@@ -196,7 +197,8 @@ void failure_note(Context *context, Location location, const char *format, ...) 
 }
 
 void warn(Context *context, Location location, const char *format, ...) {
-    if (context->messages == NULL) {
+    Warnings *warnings = context->warnings;
+    if (warnings == NULL ? context->messages == NULL : warnings->count > WARNING_LIMIT) {
         return;
     }
     char message[1024] = "";
@@ -206,5 +208,17 @@ void warn(Context *context, Location location, const char *format, ...) {
     write_list((Page){message, sizeof message}, format, arguments);
     va_end(arguments);
     write_message((Page){text, sizeof text}, location, "warning: ", message);
-    fputs(text, context->messages);
+    if (warnings == NULL) {
+        fputs(text, context->messages);
+        return;
+    }
+    if (warnings->count == WARNING_LIMIT) {
+        snprintf(text, sizeof text, "vlot: warning: there are more than these %d warnings\n",
+                 WARNING_LIMIT);
+    }
+    const Warning warning = {
+        location.source == NULL || warnings->count == WARNING_LIMIT ? 0 : locate(location).line,
+        arena_string(warnings->arena, text, strcspn(text, "\n")),
+        arena_string(warnings->arena, text, strlen(text))};
+    vector_push(warnings->arena, warnings, warning);
 }

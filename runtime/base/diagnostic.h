@@ -20,6 +20,17 @@ void failure_locate(Context *context, Location location);
 /* Adds a line to a caught failure's report, after its `file:line:column` if it has one. */
 void failure_note(Context *context, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
 
+typedef struct {
+    uint32_t line;                /* 0 where there is none */
+    const char *summary, *report; /* the first is one line, and the second has the excerpt too */
+} Warning;
+
+typedef struct Warnings {
+    Arena *arena;
+    Warning *items;
+    uint32_t count, capacity;
+} Warnings;
+
 void warn(Context *context, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
 
 #endif

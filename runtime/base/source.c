@@ -4,7 +4,10 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -48,7 +51,8 @@ static Source *adopt(Arena *arena, const char *name, Slice text) {
         text = (Slice){text.start + 3, text.length - 3};
     }
     Source *source = arena_new(arena, Source);
-    *source = (Source){arena_string(arena, name, strlen(name)), text, 0, {0}};
+    *source = (Source){
+        printable(arena, slice_of(name)), arena_string(arena, name, strlen(name)), text, 0, {0}};
     const char *end = text.start + text.length;
     for (const char *line = text.start; line != NULL;) {
         vector_push(arena, &source->line_starts, (uint32_t)(line - text.start));
@@ -117,7 +121,26 @@ static Slice decode(Arena *arena, const char *name, Slice bytes) {
     return text;
 }
 
+bool is_readable(const Context *context, const char *path) {
+    char resolved[PATH_MAX];
+    struct stat file;
+    const size_t length = strlen(context->readable);
+    return strcmp(path, "-") != 0 && realpath(path, resolved) != NULL &&
+           strncmp(resolved, context->readable, length) == 0 &&
+           (resolved[length] == '\0' || resolved[length] == '/') && stat(resolved, &file) == 0 &&
+           S_ISREG(file.st_mode);
+}
+
+/* One message for all cases, so that it does not tell what exists outside. */
+void check_readable(Context *context, const char *path) {
+    if (context->readable != NULL && !is_readable(context, path)) {
+        fail(context, FAILURE_ERROR, NOWHERE,
+             "a submission can read only its own files, and %s is not one", path);
+    }
+}
+
 Source *source_read(Arena *arena, const char *path) {
+    check_readable(arena_context(arena), path);
     const char *name = strcmp(path, "-") == 0 ? "<stdin>" : path;
     const Slice bytes = read_bytes(arena, path);
     const bool is_utf8 = arena_context(arena)->encoding == NULL;

@@ -5,7 +5,8 @@
 #include "runtime/base/text.h"
 
 struct Source {
-    const char *name;
+    const char *name; /* for messages */
+    const char *path;
     Slice text;            /* without a byte-order mark, and followed by a zero byte */
     uint32_t lines_before; /* where this is one line of a stream */
     Numbers line_starts;
@@ -23,6 +24,12 @@ Source *source_create(Arena *arena, const char *name, Slice text);
 
 /* Reads a file, plain or gzipped, in the context's encoding. The path "-" is standard input. */
 Source *source_read(Arena *arena, const char *path);
+
+/* In a sandbox: whether the path, with its links followed, is a plain file inside it. */
+bool is_readable(const Context *context, const char *path);
+
+/* Fails where there is a sandbox and the path is not readable. */
+void check_readable(Context *context, const char *path);
 
 /* Ignores letter case and a last `.gz`. */
 bool path_has_ending(const char *path, const char *ending);

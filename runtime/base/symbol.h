@@ -8,7 +8,19 @@ typedef uint32_t Symbol;
 typedef Numbers Symbols;
 
 /* The first three cannot be spelt in UTF-8, so no user's name is one of them. */
-enum { NO_SYMBOL, SYMBOL_EMPTY_LIST, SYMBOL_LIST_CELL, SYMBOL_PLUS, SYMBOL_MINUS };
+enum {
+    NO_SYMBOL,
+    SYMBOL_EMPTY_LIST,
+    SYMBOL_LIST_CELL,
+    SYMBOL_PLUS,
+    SYMBOL_MINUS,
+    /* The names of the structures that runtime/term/formula.h describes. */
+    SYMBOL_LOGIC,
+    SYMBOL_TUPLE,
+    SYMBOL_JOINED_TUPLE,
+    SYMBOL_SET,
+    SYMBOL_JOINED_SET,
+};
 
 void symbols_create(Context *context);
 Symbol symbol_intern(Context *context, const char *text, size_t length);

@@ -113,6 +113,17 @@ int32_t slice_next_character(Slice *slice) {
     return code_point;
 }
 
+const char *printable(Arena *arena, Slice text) {
+    Text copy = {.arena = arena};
+    while (text.length > 0) {
+        const int32_t code_point = slice_next_character(&text);
+        const bool is_control = code_point < ' ' ? code_point != '\n' && code_point != '\t'
+                                                 : code_point >= 0x7F && code_point < 0xA0;
+        text_add_character(&copy, is_control ? 0xFFFD : code_point);
+    }
+    return text_string(&copy);
+}
+
 size_t slice_character_count(Slice slice) {
     size_t count = 0;
     for (size_t i = 0; i < slice.length; i++) {

@@ -37,6 +37,10 @@ void text_shorten(Text *text, size_t characters);
 const char *text_string(Text *text);
 Slice text_slice(Text *text);
 
+/* A copy with U+FFFD for each byte that is not UTF-8, and for controls other than line feed and
+ * tab. */
+const char *printable(Arena *arena, Slice text);
+
 /* Takes one character off the front. A byte that is not UTF-8 gives -1. */
 int32_t slice_next_character(Slice *slice);
 size_t slice_character_count(Slice slice);

@@ -100,7 +100,10 @@ static void run_search(void *data) {
     const uint32_t goal = analysis->kind == INPUT_SENTENCE
                               ? chart_parse(search->chart, analysis->input)
                               : chart_generate(search->chart);
-    analysis->item_count = search->chart->items.count;
+    if (goal == NONE && analysis->kind == INPUT_SENTENCE) {
+        chart_find_fragments(search->chart, search->arena);
+    }
+    analysis->steps = search->chart->combiner->steps;
     analysis->forest = extract_forest(search, goal);
     analysis->forest->maker = analysis;
     analysis->forest->describe = describe_label;

@@ -12,7 +12,8 @@ enum {
     FILTER_QUICK_CHECK = 4, /* compare signatures before unifying */
     FILTER_RELEVANCE = 8,   /* in generation, start no rule that the input cannot complete */
     FILTER_INDEX = 16,      /* Kay's rule: hide no index that an unsaid predicate needs */
-    ALL_FILTERS = 31,
+    FILTER_CARRIED = 32,    /* leave out of items what rules only pass upward */
+    ALL_FILTERS = 63,
 };
 
 /* Runs a rule's `where` test on a LIST of ground terms. */
@@ -22,9 +23,24 @@ typedef struct {
     unsigned filters;
     TestRunner run_test;
     void *host;
+    Ignored ignored;
+    bool ignores_tests;
+    uint32_t
+        longest; /* for a whole language: no category is needed whose shortest text is longer */
+    const CompiledGrammar *vocabulary; /* likewise: if set, only words that this one has too */
 } SearchOptions;
 
-typedef enum { INPUT_SENTENCE, INPUT_MEANING, INPUT_WORDS } InputKind;
+typedef enum {
+    INPUT_SENTENCE,
+    INPUT_MEANING,
+    INPUT_WORDS,
+    INPUT_NONE, /* the forest is the grammar's whole language, with its features obeyed */
+} InputKind;
+
+/* A finished item of a sentence that has no parse. */
+typedef struct {
+    uint32_t key, from, to;
+} Fragment;
 
 /* One way in which a step, and perhaps a rule that ends there, applies. It labels an edge. */
 typedef struct {
@@ -44,14 +60,21 @@ typedef struct {
     Forest *forest;
     VECTOR(Outcome) outcomes; /* by label; an edge for a word has the label NONE */
     Numbers matches;
-    Terms predicates;    /* the distinct ones of the input */
-    uint64_t *were_said; /* those of them that some item said */
-    uint32_t item_count;
+    Terms predicates;           /* the distinct ones of the input */
+    uint64_t *were_said;        /* those of them that some item said */
+    VECTOR(Fragment) fragments; /* the fewest that cover a sentence without a parse */
+    uint64_t steps;
+    bool is_cut; /* by `longest` */
 } Analysis;
 
 /* Parses a sentence, or generates from a bag of predicates or of words. All lives in `arena`. */
 Analysis *analyse(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *input,
                   const SearchOptions *options);
+
+/* The rule that an edge completes, or NONE. */
+static inline uint32_t rule_of_edge(const Analysis *analysis, const Edge *edge) {
+    return edge->label == NONE ? NONE : analysis->outcomes.items[edge->label].rule;
+}
 
 /* Something in the input that the grammar has no way to cover. */
 typedef struct {

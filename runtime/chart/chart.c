@@ -32,6 +32,7 @@ Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count) {
         .item_numbers = {.arena = arena},
         .group_numbers = {.arena = arena},
         .meeting_numbers = {.arena = arena},
+        .is_language = combiner->input->kind == INPUT_NONE,
         .current = NONE,
     };
     return chart;
@@ -201,6 +202,29 @@ typedef struct {
     uint32_t from, to, cover;
 } Extent;
 
+static void schedule(Chart *chart, uint32_t item) {
+    Numbers *agenda = &chart->agenda;
+    if (chart->is_language && chart->current != NONE &&
+        chart->items.items[item].cover > chart->items.items[chart->current].cover) {
+        while (chart->longer.count <= chart->items.items[item].cover) {
+            vector_push(chart->arena, &chart->longer, (Numbers){0});
+        }
+        agenda = &chart->longer.items[chart->items.items[item].cover];
+    }
+    vector_push(chart->arena, agenda, item);
+}
+
+static uint32_t join(Chart *chart, const Member *left, const Member *right) {
+    if (!chart->is_language) {
+        return (left->summary & right->summary) != 0
+                   ? NONE
+                   : cover_join(chart->covers, left->cover, right->cover);
+    }
+    const bool fits = left->cover + right->cover <= chart->combiner->options->longest;
+    chart->combiner->analysis->is_cut = chart->combiner->analysis->is_cut || !fits;
+    return fits ? left->cover + right->cover : NONE;
+}
+
 static void derive(Chart *chart, uint32_t state, Extent extent, ChartEdge edge) {
     const bool is_finished = chart->combiner->states.items[state].step == NONE;
     Group *group = group_at(chart, state, is_finished ? extent.from : extent.to);
@@ -209,10 +233,14 @@ static void derive(Chart *chart, uint32_t state, Extent extent, ChartEdge edge) 
     }
     const uint32_t far_end = is_finished ? extent.to : extent.from;
     /* Each driver leaves one of the two at 0. */
-    uint32_t *number = table_at(&chart->item_numbers, group->number, far_end + extent.cover);
+    uint32_t *number = table_at(&chart->item_numbers, group->number,
+                                chart->is_language ? 0 : far_end + extent.cover);
     if (*number == NONE) {
-        *number = add_item(chart, (Item){group, far_end, extent.cover, NONE});
-        vector_push(chart->arena, &chart->agenda, *number);
+        *number = add_item(chart, (Item){group, far_end, extent.cover, NONE, false});
+        schedule(chart, *number);
+    } else if (chart->is_language && extent.cover < chart->items.items[*number].cover) {
+        chart->items.items[*number].cover = extent.cover;
+        schedule(chart, *number);
     }
     add_edge(chart, *number, edge);
 }
@@ -275,9 +303,7 @@ static bool follow_link(Chart *chart, Group *group, uint32_t position, Member me
     spend(chart, 1 + other->members.count);
     for (uint32_t i = 0; i < other->members.count; i++) {
         const Member *partner = &other->members.items[i];
-        const uint32_t cover = (partner->summary & member.summary) != 0
-                                   ? NONE
-                                   : cover_join(chart->covers, member.cover, partner->cover);
+        const uint32_t cover = join(chart, &member, partner);
         if (cover == NONE) {
             continue;
         }
@@ -298,9 +324,14 @@ void chart_run(Chart *chart) {
     while (chart->agenda.count > 0) {
         chart->current = vector_pop(&chart->agenda);
         const Item item = chart->items.items[chart->current];
-        const Member member = {
-            chart->current, item.far_end, item.cover,
-            item.cover == EMPTY_COVER ? 0 : cover_summary(chart->covers, item.cover)};
+        if (item.is_combined) {
+            continue; /* it was found again with a shorter text */
+        }
+        chart->items.items[chart->current].is_combined = true;
+        const Member member = {chart->current, item.far_end, item.cover,
+                               item.cover == EMPTY_COVER || chart->is_language
+                                   ? 0
+                                   : cover_summary(chart->covers, item.cover)};
         Group *group = item.group;
         vector_push(chart->arena, &group->members, member);
         uint32_t kept = 0;
@@ -321,8 +352,8 @@ uint32_t chart_add_goal(Chart *chart, uint32_t end, uint32_t cover) {
     uint32_t goal = NONE;
     for (uint32_t i = 0; i < count; i++) {
         const Item item = chart->items.items[i];
-        if (item.far_end != end || item.cover != cover || !item.group->is_finished ||
-            item.group->junction != 0) {
+        if (item.far_end != end || (item.cover != cover && !chart->is_language) ||
+            !item.group->is_finished || item.group->junction != 0) {
             continue;
         }
         const uint32_t key = chart->combiner->states.items[item.group->state].key;
@@ -332,7 +363,8 @@ uint32_t chart_add_goal(Chart *chart, uint32_t end, uint32_t cover) {
         }
         const Range outcomes = combine(chart->combiner, GOAL_STEP, NONE, item.group->state);
         if (outcomes.count > 0) {
-            goal = goal != NONE ? goal : add_item(chart, (Item){item.group, end, cover, NONE});
+            goal =
+                goal != NONE ? goal : add_item(chart, (Item){item.group, end, cover, NONE, true});
             add_edge(chart, goal, (ChartEdge){outcomes.first, NONE, i, NONE});
         }
     }

@@ -2,7 +2,8 @@
  * The one chart engine (Kay 1980). An item is a state with what it covers: the span between two
  * junctions, and a cover of the input bag. Parsing uses only the first and generation only the
  * second, with all its items at junction 0. Two items combine if the first ends where the second
- * begins and their covers can be joined.
+ * begins and their covers can be joined. For a whole language there is one item for each state, and
+ * its cover is the length of its shortest text.
  *
  * Items with the same state and the same open end form a group. Groups are compared once, when the
  * later one is made, and linked if they may combine; an item then meets only the members of linked
@@ -37,6 +38,7 @@ typedef struct {
     Group *group;
     uint32_t far_end, cover;
     uint32_t last_edge;
+    bool is_combined;
 } Item;
 
 typedef struct {
@@ -65,8 +67,10 @@ typedef struct {
     VECTOR(struct Meeting *) meetings;
     Table item_numbers, group_numbers, meeting_numbers;
     Numbers agenda;
-    Numbers wanted_keys; /* by the groups made since this was last emptied */
-    uint32_t current;    /* the item being combined, or NONE */
+    bool is_language;
+    VECTOR(Numbers) longer; /* for a whole language, the agenda for each length */
+    Numbers wanted_keys;    /* by the groups made since this was last emptied */
+    uint32_t current;       /* the item being combined, or NONE */
 } Chart;
 
 Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count);
@@ -82,6 +86,9 @@ uint32_t chart_add_goal(Chart *chart, uint32_t end, uint32_t cover);
 /* The drivers, in parse.c and generate.c. Each returns the goal. */
 uint32_t chart_parse(Chart *chart, const Term *words);
 uint32_t chart_generate(Chart *chart);
+
+/* In parse.c: fills in the analysis's fragments. */
+void chart_find_fragments(Chart *chart, Arena *arena);
 
 /* In runaway.c: adds the rules at fault to the failure that a budget caused. */
 void chart_blame_budget(Chart *chart);

@@ -23,6 +23,8 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
         .outcome = {.step = ROOT_STEP, .rule = NONE},
         .match_forms = {.arena = arena},
     };
+    combiner->matcher.ignored = options->ignored;
+    input->longest = options->longest;
     vector_push(arena, &combiner->signatures, signature_open());
     vector_push(arena, &combiner->ranges, (Range){0, 0});
     return combiner;
@@ -92,6 +94,10 @@ static Address load_category(Combiner *combiner, uint32_t term) {
     return header;
 }
 
+static void skip_carried(Combiner *combiner, uint64_t carried) {
+    combiner->matcher.skipped = (combiner->options->filters & FILTER_CARRIED) != 0 ? carried : 0;
+}
+
 uint32_t combiner_wanted_signature(Combiner *combiner, uint32_t step, uint32_t before) {
     const CompiledGrammar *grammar = combiner->grammar;
     if (grammar->steps.items[step].is_bare) {
@@ -114,6 +120,7 @@ static bool match_daughter(Combiner *combiner, const Step *step, uint32_t daught
     }
     const uint32_t boundary = combiner->pendings.count;
     const Address category = load_category(combiner, state->term);
+    skip_carried(combiner, step->carried);
     return program_run(&combiner->matcher, program_of(combiner->grammar, step->program),
                        category) &&
            (combiner->pendings.count == 0 ||
@@ -164,13 +171,14 @@ static Address build(Combiner *combiner, uint32_t program) {
 static bool build_rule(Combiner *combiner, uint32_t number) {
     const Rule *rule = &combiner->grammar->rules.items[number];
     if (number != GOAL_RULE) {
+        skip_carried(combiner, rule->carried);
         combiner->mother = build(combiner, rule->mother);
         if (combiner->mother == NONE) {
             return false;
         }
         vector_push(combiner->arena, &combiner->roots, combiner->mother);
     }
-    if (rule->test != NONE) {
+    if (rule->test != NONE && !combiner->options->ignores_tests) {
         const Pending test = {PENDING_TEST, number, 0, build(combiner, rule->test)};
         vector_push(combiner->arena, &combiner->pendings, test);
     }

@@ -88,7 +88,30 @@ static bool add_input_words(Chart *chart) {
     return true;
 }
 
+/* Items are combined shortest first, so each knows its length by then (Knuth 1977). */
+static uint32_t generate_language(Chart *chart) {
+    const CompiledGrammar *grammar = chart->grammar;
+    const CompiledGrammar *vocabulary = chart->combiner->options->vocabulary;
+    chart_add_empty_rules(chart, 0);
+    chart_run(chart);
+    for (uint32_t key = grammar->keys.count; key-- > grammar->first_word_key;) {
+        if (vocabulary == NULL ||
+            name_use(vocabulary, grammar->keys.items[key]).word_key != KEY_ANY) {
+            chart_add_word(chart, key, 0, 0, 1);
+        }
+    }
+    chart_run(chart);
+    for (uint32_t length = 2; length < chart->longer.count; length++) {
+        chart->agenda = chart->longer.items[length];
+        chart_run(chart);
+    }
+    return chart_add_goal(chart, 0, EMPTY_COVER);
+}
+
 uint32_t chart_generate(Chart *chart) {
+    if (chart->is_language) {
+        return generate_language(chart);
+    }
     if (chart->combiner->input->kind == INPUT_MEANING) {
         add_free_words(chart);
     } else if (!add_input_words(chart)) {

@@ -86,6 +86,9 @@ static uint64_t rule_limit(const Input *input, const Rule *rule) {
     if (needed == NO_SYMBOL) {
         return NONE;
     }
+    if (input->kind == INPUT_NONE) {
+        return input->longest;
+    }
     const NumberSlice members = input_mentions(input, needed);
     uint64_t count = 0;
     for (uint32_t i = 0; i < members.count; i++) {

@@ -8,6 +8,7 @@
 typedef struct {
     const CompiledGrammar *grammar;
     InputKind kind;
+    uint32_t longest; /* without an input, the most words that matter */
     Terms members;
     Numbers copies; /* by member */
     Covers covers;

@@ -64,3 +64,29 @@ uint32_t chart_parse(Chart *chart, const Term *words) {
     }
     return chart_add_goal(chart, length, EMPTY_COVER);
 }
+
+/* A shortest path over the finished items. Among equals the later item is the higher category. */
+void chart_find_fragments(Chart *chart, Arena *arena) {
+    Analysis *analysis = chart->combiner->analysis;
+    const uint32_t length = analysis->input->size - 1;
+    Fragment *last = arena_array(chart->arena, Fragment, length + 1);
+    uint32_t *fewest = arena_array(chart->arena, uint32_t, length + 1);
+    /* Items were made in order of their ends. */
+    for (uint32_t i = 0; i < chart->items.count; i++) {
+        const Item *item = &chart->items.items[i];
+        const Fragment fragment = {chart->combiner->states.items[item->group->state].key,
+                                   item->group->junction, item->far_end};
+        const bool is_helper = fragment.key >= chart->grammar->first_helper_key &&
+                               fragment.key < chart->grammar->first_word_key;
+        if (item->group->is_finished && !is_helper && fragment.from < fragment.to &&
+            (fewest[fragment.to] == 0 || fewest[fragment.from] < fewest[fragment.to])) {
+            fewest[fragment.to] = fewest[fragment.from] + 1;
+            last[fragment.to] = fragment;
+        }
+    }
+    vector_reserve(arena, &analysis->fragments, fewest[length]);
+    analysis->fragments.count = fewest[length];
+    for (uint32_t at = length, count = fewest[length]; count > 0; at = last[at].from) {
+        analysis->fragments.items[--count] = last[at];
+    }
+}

@@ -3,7 +3,10 @@
 #include "runtime/chart/input.h"
 #include "runtime/chart/replay.h"
 #include "runtime/term/bag.h"
+#include "runtime/term/formula.h"
 #include "runtime/term/snapshot.h"
+
+#include <string.h>
 
 static void read_predicates(TermReader *reader, const Replay *replay) {
     for (uint32_t i = 0; i < replay->predicates.count; i++) {
@@ -51,7 +54,7 @@ typedef struct {
 } OpenEdge;
 
 static const Rule *shown_rule(const Analysis *analysis, const Edge *edge) {
-    const uint32_t number = edge->label == NONE ? NONE : analysis->outcomes.items[edge->label].rule;
+    const uint32_t number = rule_of_edge(analysis, edge);
     const Rule *rule = number == NONE ? NULL : &analysis->grammar->rules.items[number];
     return rule == NULL || rule->is_helper ? NULL : rule;
 }
@@ -83,7 +86,8 @@ const Term *derivation_tree(Arena *arena, const Analysis *analysis, Derivation d
         }
     }
     replace_variables(builder.items, &constants);
-    return builder.items;
+    return analysis->grammar->has_formulas ? reduce_formulas(arena, builder.items, false)
+                                           : builder.items;
 }
 
 struct MeaningListing {
@@ -217,8 +221,7 @@ const Term *meanings_next(MeaningListing *listing) {
     return NULL;
 }
 
-static const Term *without_index_names(Arena *arena, const CompiledGrammar *grammar,
-                                       const Term *bag) {
+const Term *canonical_meaning(Arena *arena, const CompiledGrammar *grammar, const Term *bag) {
     Term *copy = arena_copy(arena, bag, bag->size * sizeof *bag);
     for_each_child (predicate, bag) {
         for (const Term *node = predicate + 1; node < term_after(predicate); node++) {
@@ -228,11 +231,30 @@ static const Term *without_index_names(Arena *arena, const CompiledGrammar *gram
             }
         }
     }
-    return bag_canonical(arena, copy);
+    const Term *form = bag_canonical(arena, copy);
+    for (uint32_t i = 0; i < form->size; i++) {
+        copy[i] = form[i];
+        copy[i].symbol = form[i].kind == TERM_VARIABLE
+                             ? symbol_format(arena_context(arena), "%u", form[i].symbol + 1)
+                             : form[i].symbol;
+    }
+    return copy;
 }
 
-bool is_same_meaning(Arena *arena, const CompiledGrammar *grammar, const Term *left,
-                     const Term *right) {
-    return term_equal(without_index_names(arena, grammar, left),
-                      without_index_names(arena, grammar, right));
+const Term *derivation_semantics(Arena *arena, const Analysis *analysis, Derivation derivation,
+                                 bool is_canonical) {
+    if (!analysis->grammar->has_formulas) {
+        return NULL;
+    }
+    Replay *replay = replay_derivation(arena, analysis, derivation);
+    TermBuilder builder = {.arena = arena};
+    TermReader reader = term_reader_create(&replay->matcher.heap, &builder);
+    term_read(&reader, replay->mothers[1]); /* the goal's only tail */
+    for_each_child (part, builder.items) {
+        if (part->kind == TERM_FEATURE &&
+            strcasecmp(symbol_text(arena_context(arena), part->symbol), "sem") == 0) {
+            return reduce_formulas(arena, part + 1, is_canonical);
+        }
+    }
+    return NULL;
 }

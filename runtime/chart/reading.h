@@ -19,8 +19,11 @@ MeaningListing *meanings_of_derivation(Arena *arena, const Analysis *analysis,
 /* Returns NULL at the end. The bag lasts until the next call. */
 const Term *meanings_next(MeaningListing *listing);
 
-/* Whether two bags differ only in order and in the names of their indices. */
-bool is_same_meaning(Arena *arena, const CompiledGrammar *grammar, const Term *left,
-                     const Term *right);
+/* A form that is equal for bags that differ only in order and in the names of their indices. */
+const Term *canonical_meaning(Arena *arena, const CompiledGrammar *grammar, const Term *bag);
+
+/* The reduced value of SEM on the top category, where that has a formula; else NULL. */
+const Term *derivation_semantics(Arena *arena, const Analysis *analysis, Derivation derivation,
+                                 bool is_canonical);
 
 #endif

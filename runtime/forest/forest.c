@@ -140,6 +140,40 @@ Forest *forest_finish(Arena *arena, const ForestBuilder *builder, uint32_t root)
     return forest;
 }
 
+const Forest *forest_without_weights(Arena *arena, const Forest *forest) {
+    Forest *copy = arena_copy(arena, forest, sizeof *forest);
+    copy->edges = arena_copy(arena, forest->edges, forest_edge_count(forest) * sizeof(Edge));
+    for (uint32_t i = 0; i < forest_edge_count(forest); i++) {
+        copy->edges[i].score = 0;
+    }
+    return copy;
+}
+
+Forest *forest_of_links(Arena *arena, const Forest *forest, LinkFilter keeps, const void *data) {
+    ForestBuilder builder = {.arena = arena_open(forest->context)};
+    const uint32_t root = forest->node_count;
+    forest_add_edge(&builder, (Edge){.head = root, .label = NONE}, NULL);
+    for (uint32_t node = 0; node < root; node++) {
+        forest_add_edge(&builder, (Edge){.head = node, .label = node}, NULL);
+        forest_add_edge(&builder, (Edge){.head = root, .label = NONE, .tail_count = 1}, &node);
+    }
+    for (const Edge *edge = forest->edges; edge < forest->edges + forest_edge_count(forest);
+         edge++) {
+        for (uint32_t i = 0; i < edge->tail_count; i++) {
+            if (keeps(data, edge, i)) {
+                forest_add_edge(&builder,
+                                (Edge){.head = edge->head, .label = edge->label, .tail_count = 1},
+                                &forest->tails[edge->first_tail + i]);
+            }
+        }
+    }
+    Forest *graph = forest_finish(arena, &builder, root);
+    graph->maker = forest->maker;
+    graph->describe = forest->describe;
+    arena_close(builder.arena);
+    return graph;
+}
+
 uint32_t forest_component_end(const Forest *forest, uint32_t first) {
     uint32_t end = first + 1;
     while (end < forest->node_count && forest->component[end] == first) {

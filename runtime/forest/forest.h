@@ -61,6 +61,23 @@ void forest_add_edge(ForestBuilder *builder, Edge edge, const uint32_t *tails);
 /* Keeps what `root` leads to; NONE gives the empty forest. */
 Forest *forest_finish(Arena *arena, const ForestBuilder *builder, uint32_t root);
 
+/* A copy in which every score is 0, so that the best derivation is the shortest. */
+const Forest *forest_without_weights(Arena *arena, const Forest *forest);
+
+typedef bool (*LinkFilter)(const void *data, const Edge *edge, uint32_t position);
+
+/*
+ * The graph of the links from heads to tails that the filter keeps, as a forest, for its components
+ * and cycles. Each link is an edge with one tail and its own edge's label. The root is new, and
+ * last.
+ */
+Forest *forest_of_links(Arena *arena, const Forest *forest, LinkFilter keeps, const void *data);
+
+/* The node that a node of such a graph stands for. */
+static inline uint32_t linked_original(const Forest *graph, uint32_t node) {
+    return graph->edges[graph->first_edge[node]].label;
+}
+
 /* The number of derivations in decimal digits, or "inf". */
 const char *forest_count(Arena *arena, const Forest *forest);
 

@@ -1,6 +1,8 @@
 /* Compiles flat rules to bytecode, and merges their daughters into the trie of steps. */
 #include "runtime/base/diagnostic.h"
+#include "runtime/grammar/carried.h"
 #include "runtime/grammar/names.h"
+#include "runtime/term/formula.h"
 
 #include <math.h>
 
@@ -190,6 +192,7 @@ CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
     for (uint32_t first = 0, size = 0; first < flat.rules.count; first += size) {
         const uint32_t family = grammar->rules.count;
         size = flat_family_size(&flat.rules, first);
+        grammar->has_companions = grammar->has_companions || size > 1;
         for (uint32_t i = 0; i < size; i++) {
             compile_rule(&compiler, &flat.rules.items[first + i], family, size);
         }
@@ -197,6 +200,11 @@ CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
     check_start(grammar, arena_context(arena));
     grammar->live_registers = index_build_sets(arena, &compiler.live, grammar->steps.count);
     build_indexes(grammar, arena, scratch);
+    mark_carried_parts(grammar, scratch, &flat);
+    for (Symbol name = FIRST_FORMULA_SYMBOL; name <= LAST_FORMULA_SYMBOL; name++) {
+        grammar->has_formulas =
+            grammar->has_formulas || (grammar->names[name].flags & NAME_IS_STRUCTURE) != 0;
+    }
     arena_close(scratch);
     return grammar;
 }

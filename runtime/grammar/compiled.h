@@ -25,12 +25,14 @@ typedef struct {
     uint32_t parent, key, program;
     uint32_t some_rule; /* that passes through here, for messages */
     bool is_bare;       /* a word or just a name: its key decides, and no bytecode need run */
+    uint64_t carried;   /* the parts of the daughter that carried.h finds */
 } Step;
 
 typedef struct {
     const Declaration *declaration; /* NULL for the goal */
     const Term *predicates;         /* a BAG, with sorts spelt out */
     double score;
+    uint64_t carried; /* of the mother */
     uint32_t last_step;
     uint32_t key, mother;   /* the mother's key and program */
     uint32_t first_program; /* of its predicates, in `predicate_programs` */
@@ -65,7 +67,8 @@ typedef struct {
     Symbols keys;
     uint32_t first_helper_key, first_word_key;
     bool has_open_names; /* some category's name is a variable or a choice */
-    bool has_predicates;
+    bool has_predicates, has_companions;
+    bool has_formulas; /* values that formula.h reduces */
 
     Index children, completions; /* by step: the steps that follow, and the rules that end */
     Index live_registers;        /* by step: those that later steps and rules read */
@@ -93,6 +96,10 @@ static inline NumberSlice predicate_program(const CompiledGrammar *grammar, cons
                                             uint32_t position) {
     return program_of(grammar, grammar->predicate_programs.items[rule->first_program + position]);
 }
+
+/* Appends the steps of the rule's daughters, in order. */
+void list_rule_steps(Arena *arena, const CompiledGrammar *grammar, const Rule *rule,
+                     Numbers *steps);
 
 /* Lists the constants that stand as names or arguments in a bag's predicates. */
 void list_predicate_symbols(Arena *arena, const Term *bag, Symbols *symbols);

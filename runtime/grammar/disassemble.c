@@ -11,17 +11,14 @@ static void print_part(Text *text, const CompiledGrammar *grammar, const char *t
 
 static void print_steps(Text *text, const CompiledGrammar *grammar, const Rule *rule) {
     Numbers path = {0};
-    for (uint32_t step = rule->last_step; step != ROOT_STEP;
-         step = grammar->steps.items[step].parent) {
-        vector_push(text->arena, &path, step);
-    }
-    while (path.count > 0) {
-        const uint32_t number = vector_pop(&path);
+    list_rule_steps(text->arena, grammar, rule, &path);
+    for (uint32_t at = 0; at < path.count; at++) {
+        const uint32_t number = path.items[at];
         const Step *step = &grammar->steps.items[number];
         text_format(text, "  step %u, match %s", number,
                     step->key >= grammar->first_word_key ? "word" : "daughter");
         const NumberSlice live = index_get(&grammar->live_registers, number);
-        for (uint32_t i = 0; path.count > 0 && i < live.count; i++) {
+        for (uint32_t i = 0; at + 1 < path.count && i < live.count; i++) {
             text_format(text, "%s v%u", i == 0 ? ", keep" : "", live.items[i]);
         }
         text_add(text, ":\n");

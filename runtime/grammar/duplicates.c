@@ -123,7 +123,7 @@ static void add_weights(FlatRule *original, const FlatRule *copy, uint32_t size)
 
 static void warn_of_copy(Context *context, const FlatRule *original, const FlatRule *copy) {
     const Location first = original->declaration->location;
-    if (context->messages != NULL && first.source != NULL) {
+    if (first.source != NULL) {
         warn(context, copy->declaration->location, "this %s repeats the one at %s:%u, %s",
              copy->declaration->is_entry ? "entry" : "rule", first.source->name, locate(first).line,
              original->has_weight ? "so they are one, with the sum of their weights"

@@ -18,23 +18,11 @@ uint32_t flat_family_size(const FlatRules *rules, uint32_t first) {
     return end - first;
 }
 
-static void count_uses(Table *uses, const Term *term) {
-    if (term == NULL) {
-        return;
-    }
-    for_each_node (node, term) {
-        if (node->kind == TERM_VARIABLE && node->symbol != NO_SYMBOL) {
-            uint32_t *count = table_at(uses, node->symbol, 0);
-            *count = *count == NONE ? 1 : *count + 1;
-        }
-    }
-}
-
 static void count_rule_uses(Table *uses, const FlatRule *rule) {
-    count_uses(uses, rule->mother);
-    count_uses(uses, rule->daughters);
-    count_uses(uses, rule->predicates);
-    count_uses(uses, rule->test_variables);
+    count_variables(uses, rule->mother);
+    count_variables(uses, rule->daughters);
+    count_variables(uses, rule->predicates);
+    count_variables(uses, rule->test_variables);
 }
 
 /* Adds each variable of `term` that `inside` counts less often than `all`, once. */
@@ -55,7 +43,7 @@ static void add_outside_variables(TermBuilder *builder, const Term *term, Table 
 /* The category of a group passes on the variables that it shares with the rest of its rule. */
 static const Term *make_group_category(Flattener *flattener, const Term *group) {
     Table inside = {.arena = flattener->arena};
-    count_uses(&inside, group);
+    count_variables(&inside, group);
     TermBuilder builder = {.arena = flattener->arena};
     term_open(&builder, TERM_STRUCTURE, NO_SYMBOL);
     term_add_leaf(
@@ -169,8 +157,8 @@ static void check_tests(Flattener *flattener, const FlatRule *family, uint32_t s
         }
         table_clear(&flattener->uses);
         for (uint32_t i = 0; i < size; i++) {
-            count_uses(&flattener->uses, family[i].mother);
-            count_uses(&flattener->uses, family[i].daughters);
+            count_variables(&flattener->uses, family[i].mother);
+            count_variables(&flattener->uses, family[i].daughters);
         }
         for_each_child (variable, rule->test_variables) {
             if (table_get(&flattener->uses, variable->symbol, 0) == NONE) {

@@ -160,18 +160,15 @@ uint32_t grammar_family_size(const Grammar *grammar, uint32_t first) {
     return end - first;
 }
 
-static void print_words(Text *text, const Term *words) {
+void print_words_quoted(Text *text, const Term *words) {
     Text joined = {.arena = text->arena};
-    for_each_child (word, words) {
-        text_add(&joined, word == words + 1 ? "" : " ");
-        text_add(&joined, symbol_text(arena_context(text->arena), word->symbol));
-    }
+    term_print_words(&joined, words);
     text_add_quoted(text, text_slice(&joined));
 }
 
 void declaration_print(Text *text, const Declaration *declaration) {
     if (declaration->is_entry) {
-        print_words(text, declaration->daughters);
+        print_words_quoted(text, declaration->daughters);
         text_add(text, ": ");
         term_print(text, declaration->mother);
     } else {

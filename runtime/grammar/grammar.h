@@ -25,6 +25,7 @@ typedef struct {
     double weight;
     bool has_weight;
     bool is_entry;
+    bool is_stray;       /* an empty alternative that may be only a `|` too many */
     bool joins_previous; /* an entry and its companions stand together, as a family */
     uint8_t part;        /* 0 for the entry itself, then each companion */
     uint32_t value_count;
@@ -52,9 +53,10 @@ typedef struct Grammar {
     VECTOR(Sort) sorts;
     VECTOR(PlacedTerm) defaults;
     Symbols head_features;
-    PlacedTerm start;          /* its term is NULL where none was declared */
-    bool starts_at_first_line; /* without a start, even if that line is an entry */
-    Symbol quiet_feature; /* an importer's own feature, which trees show only where it matters */
+    PlacedTerm start; /* its term is NULL where none was declared */
+    enum { START_AT_FIRST_RULE, START_AT_FIRST_LINE, START_AT_FIRST_NAME } start_convention;
+    bool has_unquoted_words; /* so a mistyped category has become a word */
+    Symbol quiet_feature;    /* an importer's own feature, which trees show only where it matters */
 } Grammar;
 
 Grammar *grammar_create(Arena *arena, Symbol name, Location location);
@@ -74,6 +76,9 @@ void grammar_use(Grammar *grammar, const Grammar *other, Location location);
 
 /* The number of declarations in the family that begins at `first`; 1 without companions. */
 uint32_t grammar_family_size(const Grammar *grammar, uint32_t first);
+
+/* Writes a SEQUENCE of words as one string. */
+void print_words_quoted(Text *text, const Term *words);
 
 /* Writes the declaration in vlot's notation, without its test and weight. */
 void declaration_print(Text *text, const Declaration *declaration);

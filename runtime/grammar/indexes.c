@@ -76,6 +76,22 @@ static void index_corners(CompiledGrammar *grammar, Arena *arena, Arena *scratch
     grammar->corners = index_build_sets(arena, &downward, grammar->first_word_key);
 }
 
+void list_rule_steps(Arena *arena, const CompiledGrammar *grammar, const Rule *rule,
+                     Numbers *steps) {
+    uint32_t count = 0;
+    for (uint32_t step = rule->last_step; step != ROOT_STEP;
+         step = grammar->steps.items[step].parent) {
+        count++;
+    }
+    vector_reserve(arena, steps, count);
+    steps->count += count;
+    uint32_t *place = steps->items + steps->count;
+    for (uint32_t step = rule->last_step; step != ROOT_STEP;
+         step = grammar->steps.items[step].parent) {
+        *--place = step;
+    }
+}
+
 void list_predicate_symbols(Arena *arena, const Term *bag, Symbols *symbols) {
     symbols->count = 0;
     if (bag == NULL) {

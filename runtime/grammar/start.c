@@ -43,7 +43,8 @@ static const FlatRule *find_first_rule(const FlatRules *rules) {
 const Term *choose_start(Arena *arena, const Grammar *grammar, const FlatRules *rules) {
     static const char *const usual[] = {"ROOT", "TOP", "S", "s"};
     Context *context = arena_context(arena);
-    const FlatRule *first = grammar->starts_at_first_line ? rules->items : find_first_rule(rules);
+    const FlatRule *first =
+        grammar->start_convention == START_AT_FIRST_RULE ? find_first_rule(rules) : rules->items;
     const Symbol name = term_name(first->mother);
     const uint64_t *reached = find_reachable(arena, rules, name);
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
@@ -59,5 +60,7 @@ const Term *choose_start(Arena *arena, const Grammar *grammar, const FlatRules *
             }
         }
     }
-    return first->declaration->mother;
+    return grammar->start_convention == START_AT_FIRST_NAME
+               ? term_copy(arena, &(Term){TERM_CONSTANT, 0, name, 1})
+               : first->declaration->mother;
 }

@@ -169,21 +169,21 @@ static Value remove_key(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"len(values)", length, "How many elements, characters, keys or predicates there are.", false},
+    {"len(values)", length, "How many elements, characters, keys or predicates there are.", PURE},
     {"range(first, end?, step?)", range,
-     "The integers from `first` up to `end`; `range(n)` is 0 to n - 1.", false},
-    {"list(values)", to_list, "A new list of anything that `for` can go through.", false},
-    {"push(list, value)", push, "Adds a value at the end.", false},
-    {"insert(list, position, value)", insert, "Adds a value before this position.", false},
+     "The integers from `first` up to `end`; `range(n)` is 0 to n - 1.", PURE},
+    {"list(values)", to_list, "A new list of anything that `for` can go through.", PURE},
+    {"push(list, value)", push, "Adds a value at the end.", PURE},
+    {"insert(list, position, value)", insert, "Adds a value before this position.", PURE},
     {"pop(list, position?)", pop, "Removes an element, the last unless told, and returns it.",
-     false},
+     PURE},
     {"slice(values, first, end?)", slice,
-     "Part of a list or string. Negative positions count from the end.", false},
-    {"find(values, wanted)", find, "The position of an element or a substring, or nil.", false},
+     "Part of a list or string. Negative positions count from the end.", PURE},
+    {"find(values, wanted)", find, "The position of an element or a substring, or nil.", PURE},
     {"sorting_order(values)", sorting_order,
-     "The values' positions, smallest value first; equals keep their order.", false},
-    {"get(map, key, otherwise?)", get, "The key's value, or else `otherwise`, or else nil.", false},
-    {"remove(map, key)", remove_key, "Removes a key, and returns its value or nil.", false},
+     "The values' positions, smallest value first; equals keep their order.", PURE},
+    {"get(map, key, otherwise?)", get, "The key's value, or else `otherwise`, or else nil.", PURE},
+    {"remove(map, key)", remove_key, "Removes a key, and returns its value or nil.", PURE},
 };
 
 DEFINE_TOPIC(collection_topic, "Lists and maps", definitions);

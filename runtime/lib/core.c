@@ -1,4 +1,5 @@
 /* Printing, types, conversions and assertions. */
+#include "runtime/base/source.h"
 #include "runtime/lib/library.h"
 #include "runtime/vm/number.h"
 
@@ -98,6 +99,15 @@ static Value assert_equal(const Call *call) {
     return NIL;
 }
 
+static Value fail_at(const Call *call) {
+    const Slice line = string_argument(call, 2);
+    Arena *scratch = arena_open(call->vm->context);
+    Source *source = source_create(scratch, path_argument(call, 0), line);
+    source->lines_before = (uint32_t)integer_argument(call, 1) - 1;
+    fail(call->vm->context, FAILURE_ERROR, (Location){source, 0}, "%s",
+         string_argument(call, 3).start);
+}
+
 static Value stop(const Call *call) {
     const int64_t status = is_given(call->arguments[0]) ? integer_argument(call, 0) : 0;
     if (status < 0 || status > UINT8_MAX) {
@@ -124,22 +134,24 @@ static Value help(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"print(...)", print, "Prints the values with spaces between, and ends the line.", true},
-    {"write(...)", write_plainly, "Prints the values with nothing between or after.", true},
-    {"print_error(...)", print_error, "As `print`, to standard error.", true},
-    {"string(value)", to_string, "The text that `print` would give.", false},
-    {"show(value)", show, "The value as a script would write it: a string gets quotes.", false},
-    {"type(value)", type, "The name of the value's type, as a string.", false},
-    {"number(value)", to_number, "The integer or real that a string spells.", false},
+    {"print(...)", print, "Prints the values with spaces between, and ends the line.", CONFINED},
+    {"write(...)", write_plainly, "Prints the values with nothing between or after.", CONFINED},
+    {"print_error(...)", print_error, "As `print`, to standard error.", CONFINED},
+    {"string(value)", to_string, "The text that `print` would give.", PURE},
+    {"show(value)", show, "The value as a script would write it: a string gets quotes.", PURE},
+    {"type(value)", type, "The name of the value's type, as a string.", PURE},
+    {"number(value)", to_number, "The integer or real that a string spells.", PURE},
     {"integer(value)", to_integer, "A number or a string as an integer, without any fraction.",
-     false},
-    {"real(value)", to_real, "A number or a string as a real.", false},
-    {"assert(condition, message?)", assert_true, "Fails unless the condition holds.", false},
+     PURE},
+    {"real(value)", to_real, "A number or a string as a real.", PURE},
+    {"assert(condition, message?)", assert_true, "Fails unless the condition holds.", PURE},
     {"assert_equal(actual, expected)", assert_equal, "Fails, showing both, unless they are equal.",
-     false},
-    {"exit(status?)", stop, "Ends the script; the status is 0 unless given.", true},
-    {"clock()", read_clock, "The processor time used so far, in seconds.", true},
-    {"help(function)", help, "Prints how to call a function, and the comment above it.", true},
+     PURE},
+    {"fail_at(file, line, text, message)", fail_at,
+     "Raises an error that points at a line of a data file, and quotes its text.", PURE},
+    {"exit(status?)", stop, "Ends the script; the status is 0 unless given.", CONFINED},
+    {"clock()", read_clock, "The processor time used so far, in seconds.", UNCONFINED},
+    {"help(function)", help, "Prints how to call a function, and the comment above it.", CONFINED},
 };
 
 DEFINE_TOPIC(core_topic, "Basics", definitions);

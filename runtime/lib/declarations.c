@@ -44,6 +44,11 @@ Handle *compiled_version(Vm *vm, Value grammar) {
     return data->compiled.handle;
 }
 
+const CompiledGrammar *grammar_argument(const Call *call, uint32_t position) {
+    handle_argument(call, position, &grammar_class);
+    return compiled_version(call->vm, call->arguments[position])->data;
+}
+
 static Symbol symbol_argument(const Call *call, uint32_t position) {
     const Slice name = string_argument(call, position);
     return symbol_intern(call->vm->context, name.start, name.length);
@@ -201,16 +206,16 @@ static Value declare_entry(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"%grammar(name)", declare_grammar, NULL, true},
-    {"%lexicon(name)", declare_lexicon, NULL, true},
-    {"%extend(grammar)", extend, NULL, true},
-    {"%start(grammar, category)", declare_start, NULL, true},
-    {"%sort(grammar, name, members)", declare_sort, NULL, true},
-    {"%default(grammar, category)", declare_default, NULL, true},
-    {"%head(grammar, ...)", declare_head, NULL, true},
-    {"%use(grammar, other)", use, NULL, true},
-    {"%rule(grammar, name, ...)", declare_rule, NULL, true},
-    {"%entry(grammar, ...)", declare_entry, NULL, true},
+    {"%grammar(name)", declare_grammar, NULL, CONFINED},
+    {"%lexicon(name)", declare_lexicon, NULL, CONFINED},
+    {"%extend(grammar)", extend, NULL, CONFINED},
+    {"%start(grammar, category)", declare_start, NULL, CONFINED},
+    {"%sort(grammar, name, members)", declare_sort, NULL, CONFINED},
+    {"%default(grammar, category)", declare_default, NULL, CONFINED},
+    {"%head(grammar, ...)", declare_head, NULL, CONFINED},
+    {"%use(grammar, other)", use, NULL, CONFINED},
+    {"%rule(grammar, name, ...)", declare_rule, NULL, CONFINED},
+    {"%entry(grammar, ...)", declare_entry, NULL, CONFINED},
 };
 
 DEFINE_TOPIC(declaration_topic, NULL, definitions);

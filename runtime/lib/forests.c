@@ -25,14 +25,14 @@ static void call_test(void *data) {
 static bool run_test(void *host, void *test, const Term *values) {
     Vm *vm = host;
     TestRun run = {vm, test, values, false};
-    const uint64_t turns = vm->turns_left;
-    const uint64_t allowed = vm->context->limits.steps / STEPS_PER_TURN;
-    const uint64_t reserved = turns > allowed ? turns - allowed : 0;
-    vm->turns_left -= reserved;
+    Context *context = vm->context;
+    const uint64_t reserved =
+        context->work_left > context->limits.steps ? context->work_left - context->limits.steps : 0;
+    context->work_left -= reserved;
     vm->tests_running++;
     const bool has_run = protect(vm->context, call_test, &run);
     vm->tests_running--;
-    vm->turns_left += reserved;
+    context->work_left += reserved;
     if (!has_run) {
         failure_note(vm->context, NOWHERE, "the test's variables were %.300s",
                      term_string(arena_open(vm->context), values));
@@ -42,12 +42,12 @@ static bool run_test(void *host, void *test, const Term *values) {
 }
 
 SearchOptions search_options(Vm *vm) {
-    return (SearchOptions){ALL_FILTERS, run_test, vm};
+    return (SearchOptions){.filters = ALL_FILTERS, .run_test = run_test, .host = vm};
 }
 
 unsigned filter_named(const char *name) {
-    static const char *const names[] = {"left-corner", "lookahead", "quick-check", "relevance",
-                                        "index"};
+    static const char *const names[] = {"left-corner", "lookahead", "quick-check",
+                                        "relevance",   "index",     "carried"};
     for (unsigned i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(name, names[i]) == 0) {
             return 1U << i;
@@ -56,18 +56,17 @@ unsigned filter_named(const char *name) {
     return strcmp(name, "all") == 0 ? ALL_FILTERS : 0;
 }
 
-static const Term *words_argument(const Call *call, uint32_t position) {
-    const Value words = call->arguments[position];
+const Term *words_of_value(Vm *vm, Value words) {
     if (words.type != VALUE_STRING && words.type != VALUE_LIST) {
-        fail_on_argument(call, position, "a string or a list of words");
+        vm_fail(vm, "a sentence is a string or a list of words, not %s", describe_type(vm, words));
     }
-    Text joined = begin_text(call->vm);
+    Text joined = begin_text(vm);
     for (uint32_t i = 0; i < (words.type == VALUE_LIST ? words.list->count : 1); i++) {
-        value_write(call->vm, &joined, words.type == VALUE_LIST ? words.list->items[i] : words);
+        value_write(vm, &joined, words.type == VALUE_LIST ? words.list->items[i] : words);
         text_add(&joined, " ");
     }
     const Value sequence =
-        term_value(call->vm, term_of_words(joined.arena, text_slice(&joined), NOWHERE));
+        term_value(vm, term_of_words(joined.arena, text_slice(&joined), NOWHERE));
     arena_close(joined.arena);
     return sequence.term->root;
 }
@@ -91,7 +90,8 @@ static Value search(const Call *call, InputKind kind, const Term *input, Value i
 }
 
 static Value parse(const Call *call) {
-    return search(call, INPUT_SENTENCE, words_argument(call, 1), call->arguments[2]);
+    return search(call, INPUT_SENTENCE, words_of_value(call->vm, call->arguments[1]),
+                  call->arguments[2]);
 }
 
 static const Term *bag_argument(const Call *call, uint32_t position) {
@@ -111,24 +111,34 @@ static Value generate(const Call *call) {
     }
     return is_given(call->arguments[1])
                ? search(call, INPUT_MEANING, bag_argument(call, 1), call->arguments[3])
-               : search(call, INPUT_WORDS, words_argument(call, 2), call->arguments[3]);
+               : search(call, INPUT_WORDS, words_of_value(call->vm, call->arguments[2]),
+                        call->arguments[3]);
 }
 
-static Value same_meaning(const Call *call) {
-    handle_argument(call, 0, &grammar_class);
-    const CompiledGrammar *grammar = compiled_version(call->vm, call->arguments[0])->data;
+static Value canonical(const Call *call) {
+    const CompiledGrammar *grammar = grammar_argument(call, 0);
     Arena *scratch = arena_open(call->vm->context);
-    const bool is_same =
-        is_same_meaning(scratch, grammar, bag_argument(call, 1), bag_argument(call, 2));
+    const Value form =
+        term_value(call->vm, canonical_meaning(scratch, grammar, bag_argument(call, 1)));
     arena_close(scratch);
-    return boolean_value(is_same);
+    return form;
 }
 
 static const Analysis *forest_argument(const Call *call) {
     return handle_argument(call, 0, &forest_class)->data;
 }
 
+static bool is_about_language(const Call *call) {
+    if (is_handle(call->arguments[0], &forest_class) && is_given(call->arguments[1])) {
+        vm_fail(call->vm, "max_length is for a grammar, not for a forest");
+    }
+    return is_handle(call->arguments[0], &grammar_class);
+}
+
 static Value count(const Call *call) {
+    if (is_about_language(call)) {
+        return count_language(call);
+    }
     const Forest *forest = forest_argument(call)->forest;
     Arena *scratch = arena_open(call->vm->context);
     const Value number = number_read(call->vm, forest_count(scratch, forest));
@@ -225,7 +235,7 @@ static Value list_readings(const Call *call, bool has_distinct_texts, Derivation
 }
 
 static Value sentences(const Call *call) {
-    return list_readings(call, true, read_text);
+    return is_about_language(call) ? list_language(call) : list_readings(call, true, read_text);
 }
 
 static Value results(const Call *call) {
@@ -238,6 +248,26 @@ static Value trees(const Call *call) {
 
 static Value derivations(const Call *call) {
     return list_readings(call, false, read_derivation);
+}
+
+static Value read_semantics(Vm *vm, Arena *scratch, const Analysis *analysis, Derivation derivation,
+                            bool is_canonical) {
+    const Term *semantics = derivation_semantics(scratch, analysis, derivation, is_canonical);
+    return semantics == NULL ? NIL : string_value(vm, slice_of(term_string(scratch, semantics)));
+}
+
+static Value read_formula(Vm *vm, Arena *scratch, const Analysis *analysis, Derivation derivation) {
+    return read_semantics(vm, scratch, analysis, derivation, false);
+}
+
+static Value read_canonical_formula(Vm *vm, Arena *scratch, const Analysis *analysis,
+                                    Derivation derivation) {
+    return read_semantics(vm, scratch, analysis, derivation, true);
+}
+
+static Value formulas(const Call *call) {
+    return list_readings(
+        call, false, is_true(call->vm, call->arguments[1]) ? read_canonical_formula : read_formula);
 }
 
 static bool produce_meaning(Vm *vm, Handle *handle, Value *element) {
@@ -258,24 +288,32 @@ static const BuiltinDefinition definitions[] = {
     {"parse(grammar, sentence, quiet?)", parse,
      "The forest of a sentence, given as a string or a list. It warns of unknown words unless "
      "quiet.",
-     false},
+     PURE},
     {"generate(grammar, meaning?, words?, quiet?)", generate,
      "The forest of all that says a meaning, or of all the grammatical orders of some words.",
-     false},
-    {"same_meaning(grammar, left, right)", same_meaning,
-     "Whether two bags differ only in order and in the names of their indices.", false},
-    {"count(forest)", count, "The exact number of derivations, or `inf`.", false},
-    {"sentences(forest)", sentences, "The distinct sentences, best first, as a lazy list.", false},
-    {"results(forest)", results, "The same, each as a map with `text` and `score`.", false},
-    {"trees(forest)", trees, "The tree of each derivation, best first, as a lazy list.", false},
-    {"meanings(forest)", meanings, "The distinct meanings, best first, as a lazy list.", false},
+     PURE},
+    {"canonical_meaning(grammar, meaning)", canonical,
+     "A form that is equal for bags that differ only in order and in the names of their indices.",
+     PURE},
+    {"count(source, max_length?)", count,
+     "The exact number of a forest's derivations, or of a grammar's sentences, or `inf`.", PURE},
+    {"sentences(source, max_length?)", sentences,
+     "A lazy list of a forest's distinct sentences, best first, or of a grammar's, shortest first.",
+     PURE},
+    {"results(forest)", results,
+     "A forest's distinct sentences, each as a map with `text` and `score`.", PURE},
+    {"trees(forest)", trees, "The tree of each derivation, best first, as a lazy list.", PURE},
+    {"meanings(forest)", meanings, "The distinct meanings, best first, as a lazy list.", PURE},
+    {"formulas(forest, canonical?)", formulas,
+     "Each derivation's reduced `SEM`, as a lazy list of strings. If canonical, variables get "
+     "standard names.",
+     PURE},
     {"derivations(forest)", derivations,
-     "Each derivation as a map with `text`, `score`, `tree` and `meanings`, as a lazy list.",
-     false},
+     "Each derivation as a map with `text`, `score`, `tree` and `meanings`, as a lazy list.", PURE},
     {"unknown(forest)", unknown, "The input's words or predicates that the grammar does not have.",
-     false},
+     PURE},
     {"obstacles(forest)", obstacles,
-     "Messages that say why a forest is empty, where that is known.", false},
+     "Messages that say why a forest is empty, where that is known.", PURE},
 };
 
 DEFINE_TOPIC(forest_topic, "Parsing and generation", definitions);

@@ -46,20 +46,23 @@ static Value value_of_json(Vm *vm, Arena *scratch, json_t *json) {
     }
 }
 
-static Value from_json(const Call *call) {
-    const Slice text = string_argument(call, 0);
-    Arena *scratch = arena_open(call->vm->context);
+Value value_read_json(Vm *vm, Slice text) {
+    Arena *scratch = arena_open(vm->context);
     json_t *json = NULL;
     arena_defer(scratch, release, &json);
     json_error_t error;
     json = json_loadb(text.start, text.length, JSON_DECODE_ANY, &error);
     if (json == NULL) {
-        vm_fail(call->vm, "this is not JSON: at its line %d, column %d, %s", error.line,
-                error.column, error.text);
+        vm_fail(vm, "this is not JSON: at its line %d, column %d, %s", error.line, error.column,
+                error.text);
     }
-    const Value value = value_of_json(call->vm, scratch, json);
+    const Value value = value_of_json(vm, scratch, json);
     arena_close(scratch);
     return value;
+}
+
+static Value from_json(const Call *call) {
+    return value_read_json(call->vm, string_argument(call, 0));
 }
 
 typedef struct {
@@ -70,7 +73,13 @@ typedef struct {
 
 static Slice text_of(const Encoder *encoder, Value value) {
     if (value.type == VALUE_STRING) {
-        return string_slice(value.string);
+        Slice rest = string_slice(value.string);
+        bool is_valid = true;
+        while (rest.length > 0 && is_valid) {
+            is_valid = slice_next_character(&rest) >= 0;
+        }
+        return is_valid ? string_slice(value.string)
+                        : slice_of(printable(encoder->scratch, string_slice(value.string)));
     }
     Text text = {.arena = encoder->scratch};
     value_write(encoder->vm, &text, value);
@@ -167,10 +176,9 @@ static Value to_json(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"from_json(text)", from_json, "The value that a JSON text describes.", false},
+    {"from_json(text)", from_json, "The value that a JSON text describes.", PURE},
     {"to_json(value, indent?)", to_json,
-     "The value as JSON. Terms and integers past 64 bits become strings, and infinity null.",
-     false},
+     "The value as JSON. Terms and integers past 64 bits become strings, and infinity null.", PURE},
 };
 
 DEFINE_TOPIC(json_topic, "JSON", definitions);

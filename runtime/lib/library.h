@@ -2,7 +2,7 @@
 #ifndef VLOT_LIB_LIBRARY_H
 #define VLOT_LIB_LIBRARY_H
 
-#include "runtime/chart/analysis.h"
+#include "runtime/check/probe.h"
 #include "runtime/vm/vm.h"
 
 /* Defines the builtins, and then all that stdlib/prelude.vlot does. */
@@ -18,7 +18,8 @@ typedef struct {
     const Topic name = {title, definitions, COUNT_OF(definitions)}
 
 extern const Topic core_topic, string_topic, collection_topic, maths_topic, file_topic, json_topic,
-    term_topic, module_topic, declaration_topic, forest_topic;
+    term_topic, module_topic, declaration_topic, forest_topic, language_topic, check_topic,
+    isolation_topic;
 
 /* Writes the reference of the whole library, as Markdown. */
 void library_describe(Vm *vm, Text *text);
@@ -53,6 +54,19 @@ Value finish_text(Vm *vm, Text *text);
 /* terms.c */
 Value read_term_value(Vm *vm, Slice text, TermKind kind);
 
+/* languages.c */
+Value count_language(const Call *call);
+Value list_language(const Call *call);
+Value sentence_value(Vm *vm, const Term *words);
+Value sentences_value(Vm *vm, const Terms *sentences);
+Value covering_value(Vm *vm, const Covering *covering);
+
+/* The distinct lines of the rules, as a list. */
+Value lines_value(Vm *vm, const Declaration *const *rules, uint32_t count);
+
+/* NONE where it is not given. */
+uint32_t length_argument(const Call *call, uint32_t position);
+
 /* modules.c */
 Module *run_file(Vm *vm, const char *path);
 Module *run_library_file(Vm *vm, const char *name);
@@ -62,7 +76,7 @@ Module *load_script(Vm *vm, const char *path);
 
 /* A script's last grammar, or the one with this name, or another tool's file. */
 Value load_grammar(Vm *vm, const char *path, const char *name);
-#define GRAMMAR_ENDINGS ".vlot, .cfg, .pcfg and .fcfg"
+#define GRAMMAR_ENDINGS ".vlot, .cfg, .pcfg, .fcfg, .gr, .pl and .dcg"
 
 /* declarations.c */
 extern const HandleClass grammar_class;
@@ -71,10 +85,16 @@ Grammar *grammar_of(Value grammar);
 
 /* Compiles the grammar if it has changed. The handle's data is a CompiledGrammar. */
 Handle *compiled_version(Vm *vm, Value grammar);
+const CompiledGrammar *grammar_argument(const Call *call, uint32_t position);
+
+/* forests.c */
 SearchOptions search_options(Vm *vm);
+
+/* A SEQUENCE that, like any new object, lasts until a script runs. */
+const Term *words_of_value(Vm *vm, Value words);
 
 /* Returns 0 for a name that is no filter's. */
 unsigned filter_named(const char *name);
-#define FILTER_NAMES "left-corner, lookahead, quick-check, relevance, index or all"
+#define FILTER_NAMES "left-corner, lookahead, quick-check, relevance, index, carried or all"
 
 #endif

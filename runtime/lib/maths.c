@@ -63,13 +63,13 @@ static Value logarithm(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"floor(number)", round_down, "The nearest integer that is not larger.", false},
-    {"ceiling(number)", round_up, "The nearest integer that is not smaller.", false},
+    {"floor(number)", round_down, "The nearest integer that is not larger.", PURE},
+    {"ceiling(number)", round_up, "The nearest integer that is not smaller.", PURE},
     {"round(number, digits?)", round_off, "The nearest integer, or real with so many decimals.",
-     false},
-    {"sqrt(number)", square_root, "The square root.", false},
-    {"exp(number)", exponential, "e to this power.", false},
-    {"log(number, base?)", logarithm, "The logarithm; natural unless a base is given.", false},
+     PURE},
+    {"sqrt(number)", square_root, "The square root.", PURE},
+    {"exp(number)", exponential, "e to this power.", PURE},
+    {"log(number, base?)", logarithm, "The logarithm; natural unless a base is given.", PURE},
 };
 
 DEFINE_TOPIC(maths_topic, "Maths", definitions);

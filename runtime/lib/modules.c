@@ -56,12 +56,13 @@ static Module *find_imported(Vm *vm, Value key, const char *name) {
 static const Source *read_script(Vm *vm, const char *path) {
     Arena *scratch = arena_open(vm->context);
     const Source *read = source_read(scratch, path);
-    const Source *source = source_create(vm->arena, read->name, read->text);
+    const Source *source = source_create(vm->arena, read->path, read->text);
     arena_close(scratch);
     return source;
 }
 
 Module *run_file(Vm *vm, const char *path) {
+    check_readable(vm->context, path); /* also where it has been run already */
     const Value key = key_of_path(vm, path);
     Module *known = find_imported(vm, key, path);
     return known != NULL ? known : run_source(vm, read_script(vm, path), key, false);
@@ -83,7 +84,12 @@ static Value import(const Call *call) {
     Vm *vm = call->vm;
     const char *name = path_argument(call, 0);
     Arena *scratch = arena_open(vm->context);
-    const char *path = path_beside(scratch, vm_location(vm).source->name, name);
+    const char *path =
+        strchr(name, '.') == NULL ? name : path_beside(scratch, vm_location(vm).source->path, name);
+    if (strchr(name, '.') == NULL && vm->context->readable != NULL) {
+        vm_fail(vm,
+                "a submission can import only its own files"); /* a module's values are shared */
+    }
     Value imported;
     if (strchr(name, '.') != NULL && !path_has_ending(name, ".vlot")) {
         imported = load_grammar(vm, path, NULL);
@@ -147,14 +153,15 @@ Module *load_script(Vm *vm, const char *path) {
 
 Value load_grammar(Vm *vm, const char *path, const char *name) {
     if (!path_has_ending(path, ".vlot")) {
-        const Value grammar = grammar_value(vm, NO_SYMBOL, NOWHERE);
-        if (!vm->frontend.import_grammar(grammar_of(grammar), path)) {
+        if (!vm->frontend.is_foreign_grammar(path)) {
             vm_fail(vm, "cannot tell what kind of grammar %s is; the endings are " GRAMMAR_ENDINGS,
                     path);
         }
         if (name != NULL) {
             vm_fail(vm, "%s has just one grammar, and it has no name", path);
         }
+        const Value grammar = grammar_value(vm, NO_SYMBOL, NOWHERE);
+        vm->frontend.import_grammar(grammar_of(grammar), path);
         return grammar;
     }
     return choose_grammar(vm, load_script(vm, path), name);
@@ -165,12 +172,19 @@ static Value load(const Call *call) {
                         is_given(call->arguments[1]) ? path_argument(call, 1) : NULL);
 }
 
+static Value is_grammar_file(const Call *call) {
+    const char *path = path_argument(call, 0);
+    return boolean_value(path_has_ending(path, ".vlot") ||
+                         call->vm->frontend.is_foreign_grammar(path));
+}
+
 static const BuiltinDefinition definitions[] = {
-    {"%import(path)", import, NULL, true},
+    {"is_grammar_file(path)", is_grammar_file, "Whether `load` knows the path's ending.", PURE},
+    {"%import(path)", import, NULL, CONFINED},
     {"load(path, name?)", load,
      "The grammar in a file of any kind that vlot reads. Of a script it is the last one, unless "
      "named; what the script prints is discarded.",
-     true},
+     CONFINED},
 };
 
 DEFINE_TOPIC(module_topic, "Loading", definitions);

@@ -91,6 +91,12 @@ static Value ends_with(const Call *call) {
     return has_affix(call, true);
 }
 
+static Value to_printable(const Call *call) {
+    Text text = begin_text(call->vm);
+    text_add(&text, printable(text.arena, string_argument(call, 0)));
+    return finish_text(call->vm, &text);
+}
+
 static Value fixed(const Call *call) {
     const double number = number_argument(call, 0);
     const int64_t digits = integer_argument(call, 1);
@@ -104,16 +110,18 @@ static Value fixed(const Call *call) {
 
 static const BuiltinDefinition definitions[] = {
     {"split(text, separator?)", split, "The parts between separators; without one, the words.",
-     false},
+     PURE},
     {"join(values, separator?)", join, "The values as one string, with spaces between unless told.",
-     false},
-    {"trim(text)", trim, "The text without white space at either end.", false},
-    {"upper(text)", upper, "The text in capitals.", false},
-    {"lower(text)", lower, "The text in small letters.", false},
-    {"starts_with(text, prefix)", starts_with, "Whether the text begins with the prefix.", false},
-    {"ends_with(text, suffix)", ends_with, "Whether the text ends with the suffix.", false},
+     PURE},
+    {"trim(text)", trim, "The text without white space at either end.", PURE},
+    {"upper(text)", upper, "The text in capitals.", PURE},
+    {"lower(text)", lower, "The text in small letters.", PURE},
+    {"starts_with(text, prefix)", starts_with, "Whether the text begins with the prefix.", PURE},
+    {"ends_with(text, suffix)", ends_with, "Whether the text ends with the suffix.", PURE},
+    {"printable(text)", to_printable,
+     "The text with a mark in place of control characters and broken bytes.", PURE},
     {"fixed(number, digits)", fixed, "The number as a string, with so many digits after the point.",
-     false},
+     PURE},
 };
 
 DEFINE_TOPIC(string_topic, "Strings", definitions);

@@ -112,16 +112,16 @@ static Value bag(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"%fill(template, ...)", fill, NULL, false},
-    {"%match(pattern, variables, subject)", match, NULL, false},
-    {"%no_match(subject)", no_match, NULL, false},
-    {"name(term)", name, "The name of a term, or of a tree's category; nil if it is open.", false},
-    {"args(term)", arguments, "Its arguments, as a list.", false},
-    {"features(term)", features, "Its features, as a map.", false},
-    {"structure(name, args?, features?)", structure, "A term with these parts.", false},
-    {"read_term(text)", read_term, "The term that a string spells.", false},
+    {"%fill(template, ...)", fill, NULL, PURE},
+    {"%match(pattern, variables, subject)", match, NULL, PURE},
+    {"%no_match(subject)", no_match, NULL, PURE},
+    {"name(term)", name, "The name of a term, or of a tree's category; nil if it is open.", PURE},
+    {"args(term)", arguments, "Its arguments, as a list.", PURE},
+    {"features(term)", features, "Its features, as a map.", PURE},
+    {"structure(name, args?, features?)", structure, "A term with these parts.", PURE},
+    {"read_term(text)", read_term, "The term that a string spells.", PURE},
     {"bag(predicates)", bag,
-     "A bag, from a list of predicates or a string such as `\"p(a), q(a)\"`.", false},
+     "A bag, from a list of predicates or a string such as `\"p(a), q(a)\"`.", PURE},
 };
 
 DEFINE_TOPIC(term_topic, "Terms and bags", definitions);

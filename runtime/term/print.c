@@ -147,7 +147,11 @@ void term_print(Text *text, const Term *term) {
         text_add(text, term->symbol == NO_SYMBOL ? "" : symbol_text(context, term->symbol));
         break;
     case TERM_CONSTANT:
-        print_name(text, term->symbol);
+        if (term->flags == TERM_VERBATIM) {
+            text_append(text, symbol_slice(context, term->symbol));
+        } else {
+            print_name(text, term->symbol);
+        }
         break;
     case TERM_WORD:
         text_add_quoted(text, symbol_slice(context, term->symbol));
@@ -187,6 +191,13 @@ void term_print(Text *text, const Term *term) {
     case TERM_HOLE:
         text_format(text, "$%u", term->symbol);
         break;
+    }
+}
+
+void term_print_words(Text *text, const Term *words) {
+    for_each_child (word, words) {
+        text_add(text, word == words + 1 ? "" : " ");
+        text_append(text, symbol_slice(arena_context(text->arena), word->symbol));
     }
 }
 

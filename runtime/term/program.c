@@ -157,11 +157,36 @@ void program_list_reads(NumberSlice program, Arena *arena, Numbers *registers) {
     }
 }
 
+bool program_outline(NumberSlice program, uint32_t *arguments, NumberSlice *features) {
+    if (opcode_of(program.items[0]) != MATCH_STRUCTURE) {
+        return false;
+    }
+    *arguments = header_arguments(program.items[1]);
+    *features = (NumberSlice){program.items + 2, header_features(program.items[1])};
+    return true;
+}
+
 Matcher matcher_create(Arena *arena, const ProgramStore *store, uint32_t register_count) {
     return (Matcher){
         .heap = heap_create(arena, &store->choices),
         .registers = arena_array(arena, Address, register_count),
     };
+}
+
+/* A part that is left alone is matched against a new variable instead. */
+static void detach_parts(Matcher *matcher, Cell shape, const Cell *features) {
+    const Ignored ignored = matcher->ignored;
+    const uint32_t arguments = header_arguments(shape);
+    for (uint32_t i = 0; i < arguments + header_features(shape); i++) {
+        const bool is_ignored =
+            i < arguments
+                ? ignored.arguments
+                : ignored.all_features || cell_payload(features[i - arguments]) == ignored.feature;
+        if (is_ignored || (i < 64 && (matcher->skipped >> i & 1) != 0)) {
+            matcher->stack.items[matcher->stack.count - 2 - i] = heap_add_variable(&matcher->heap);
+        }
+    }
+    matcher->skipped = 0;
 }
 
 static bool enter_structure(Matcher *matcher, Address subject, Cell shape, const Cell *features) {
@@ -181,6 +206,10 @@ static bool enter_structure(Matcher *matcher, Address subject, Cell shape, const
     }
     for (uint32_t i = features_offset(shape) - 1; i > 0; i--) {
         stack->items[stack->count++] = header + i;
+    }
+    if (features != NULL && (matcher->skipped != 0 || matcher->ignored.feature != NO_SYMBOL ||
+                             matcher->ignored.arguments || matcher->ignored.all_features)) {
+        detach_parts(matcher, shape, features);
     }
     return true;
 }
@@ -252,6 +281,7 @@ bool program_run(Matcher *matcher, NumberSlice program, Address subject) {
         }
         subject = vector_pop(&matcher->stack);
     }
+    matcher->skipped = 0;
     return false;
 }
 

@@ -28,6 +28,9 @@ typedef enum {
 #undef X
 } MatchOpcode;
 
+/* The arguments, then the features, of a program's outermost structure; false if it has none. */
+bool program_outline(NumberSlice program, uint32_t *arguments, NumberSlice *features);
+
 typedef struct {
     Interner programs;
     Interner choices;
@@ -51,10 +54,18 @@ uint32_t program_compile(ProgramCompiler *compiler, const Term *term);
 /* Appends the registers that the program reads. */
 void program_list_reads(NumberSlice program, Arena *arena, Numbers *registers);
 
+/* Parts of structures that a matcher leaves alone, to find out what a failure depends on. */
+typedef struct {
+    Symbol feature;
+    bool arguments, all_features;
+} Ignored;
+
 typedef struct {
     Heap heap;
     Numbers stack;
     Address *registers;
+    Ignored ignored;
+    uint64_t skipped; /* the next run leaves these parts of its outermost structure alone */
 } Matcher;
 
 Matcher matcher_create(Arena *arena, const ProgramStore *store, uint32_t register_count);

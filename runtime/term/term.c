@@ -117,6 +117,18 @@ Symbol term_repeated_feature(const Term *term) {
     return NO_SYMBOL;
 }
 
+void count_variables(Table *uses, const Term *term) {
+    if (term == NULL) {
+        return;
+    }
+    for_each_node (node, term) {
+        if (node->kind == TERM_VARIABLE && node->symbol != NO_SYMBOL) {
+            uint32_t *count = table_at(uses, node->symbol, 0);
+            *count = *count == NONE ? 1 : *count + 1;
+        }
+    }
+}
+
 uint32_t term_open(TermBuilder *builder, TermKind kind, Symbol symbol) {
     vector_push(builder->arena, builder, (Term){(uint16_t)kind, 0, symbol, 1});
     return builder->count - 1;

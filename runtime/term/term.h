@@ -29,6 +29,7 @@ typedef enum {
 enum {
     TERM_HAS_TAIL = 1, /* LIST */
     TERM_CLOSED = 1,   /* CONSTANT: never an open structure, whatever else has its name */
+    TERM_VERBATIM = 2, /* CONSTANT: a reduced formula, shown without quotes */
     TERM_OPTIONAL = 1, /* GROUP */
     TERM_REPEATED = 2, /* GROUP */
 };
@@ -65,6 +66,9 @@ const Term *term_feature(const Term *term, Symbol feature);
 
 bool term_is_ground(const Term *term);
 
+/* Adds how often each named variable occurs. The term may be NULL. */
+void count_variables(Table *uses, const Term *term);
+
 /* A feature that a sorted STRUCTURE has twice, or NO_SYMBOL. */
 Symbol term_repeated_feature(const Term *term);
 
@@ -97,6 +101,8 @@ const Term *term_copy(Arena *arena, const Term *term);
 
 /* Writes the term as vlot reads it; a tree as `(category daughter ...)`. */
 void term_print(Text *text, const Term *term);
+/* Writes a SEQUENCE of words, with spaces between. */
+void term_print_words(Text *text, const Term *words);
 const char *term_string(Arena *arena, const Term *term);
 
 #endif

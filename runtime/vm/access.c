@@ -71,6 +71,7 @@ static Value range_element(const IntegerRange *range, int64_t position) {
 
 bool cursor_next(Vm *vm, Cursor *cursor, Value *element) {
     const Value source = cursor->source;
+    spend_work(vm->context, 2);
     if (source.type == VALUE_RANGE) {
         *element = range_element(source.range, cursor->position);
         return (uint64_t)cursor->position++ < source.range->count;

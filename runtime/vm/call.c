@@ -85,8 +85,11 @@ static uint32_t bind_arguments(Vm *vm, Callee callee, Value *arguments, uint32_t
 
 static void call_builtin(Vm *vm, Value *callee, uint32_t count, uint32_t named_count) {
     const Builtin *builtin = callee->builtin;
-    if (vm->tests_running > 0 && builtin->definition->has_effects) {
+    if (vm->tests_running > 0 && builtin->definition->effects != PURE) {
         fail_on_impurity(vm, "read or write outside the script, or change a grammar");
+    }
+    if (vm->context->readable != NULL && builtin->definition->effects == UNCONFINED) {
+        vm_fail(vm, "a submission cannot call %s", symbol_text(vm->context, builtin->name));
     }
     count = bind_arguments(vm, (Callee){builtin->name, &builtin->parameters}, callee + 1, count,
                            named_count);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 static void check_depth(Vm *vm, uint32_t depth) {
+    spend_work(vm->context, STEPS_PER_TURN);
     if (depth > NESTING_LIMIT) {
         fail_on_nesting(vm->context, NOWHERE);
     }

@@ -74,15 +74,8 @@ static bool advance(Vm *vm, Value *loop) {
 
 /* Every loop passes here, and all live values are in registers. */
 static inline void take_turn(Vm *vm) {
-    if (vm->turns_left == 0) {
-        fail(vm->context, FAILURE_LIMIT, NOWHERE,
-             "this was cut off for running too long; is it a loop without an end? (--max-steps "
-             "raises the limit)");
-    }
-    vm->turns_left--;
-    if (vm->context->memory_used > vm->next_collection) {
-        collect_garbage(vm);
-    }
+    spend_work(vm->context, STEPS_PER_TURN);
+    collect_if_due(vm);
 }
 
 static void leave_frame(Vm *vm, Value result) {

@@ -125,6 +125,9 @@ static Value big_arithmetic(Vm *vm, Opcode opcode, Value left, Value right) {
                               ? floor_divide_big(first, second, first + 3, result)
                               : floor_divide_big(first, second, result, first + 3);
     integer_check(vm->context, status, result);
+    const uint64_t size = (uint64_t)first->used + (uint64_t)second->used + (uint64_t)result->used;
+    spend_work(vm->context,
+               200 + 50 * size * size); /* converting to and from digits is quadratic */
     const Value value = integer_from_digits(vm, integer_digits(scratch, result));
     arena_close(scratch);
     return value;

@@ -9,6 +9,7 @@ void *object_create(Vm *vm, ValueType type, size_t size) {
     if (size > INT32_MAX) {
         fail(vm->context, FAILURE_LIMIT, NOWHERE, "a value cannot be larger than 2 GB");
     }
+    spend_work(vm->context, STEPS_PER_TURN + size / 8);
     Object *object = memory_resize(vm->context, NULL, 0, size);
     memset(object, 0, size);
     *object = (Object){.next = vm->objects,
@@ -166,7 +167,7 @@ void collect_garbage(Vm *vm) {
     free_unmarked_objects(vm);
     /* Garbage must not be what reaches the memory limit. */
     const size_t used = vm->context->memory_used;
-    const size_t limit = vm->context->limits.memory;
+    const size_t limit = vm->context->limits.memory + vm->context->memory_exempt;
     const size_t room = limit > used ? (limit - used) / 4 : 0;
     const size_t live = used - STACK_SIZE * sizeof(Value);
     vm->next_collection =

@@ -64,7 +64,7 @@ typedef struct String {
     Object object;
     uint32_t length;
     uint32_t hash; /* 0 until it is needed */
-    char text[];   /* valid UTF-8, followed by a zero byte */
+    char text[];   /* UTF-8, unless it is a file's name; followed by a zero byte */
 } String;
 
 typedef struct List {

@@ -17,7 +17,7 @@ Vm *vm_create(Context *context, Frontend frontend) {
         .stack = arena_allocate(arena, STACK_SIZE * sizeof(Value)),
         .library_numbers = {.arena = arena},
         .output = stdout,
-        .turns_left = UINT64_MAX,
+
     };
     vm->highest_used = vm->stack;
     arena_defer(arena, free_objects, vm);

@@ -8,7 +8,7 @@
 enum {
     STACK_SIZE = 1 << 20, /* values; pages that are never used cost nothing */
     CALL_DEPTH_LIMIT = 100000,
-    STEPS_PER_TURN = 10,
+    STEPS_PER_TURN = 10, /* a call, a jump, or one element of a value */
     REENTRY_LIMIT = 100, /* scripts called from C, as by imports and tests, use the C stack */
 };
 
@@ -19,12 +19,15 @@ typedef struct {
     uint32_t count;
 } Call;
 
+/* A `where` test may call only what is pure, and a sandbox nothing that is unconfined. */
+typedef enum { PURE, CONFINED, UNCONFINED } Effects;
+
 /* A builtin as it is written beside its C code. Its help text feeds `help` and the manual. */
 typedef struct {
     const char *signature; /* as in "f(needed, optional?, ...)"; `%` marks the compiler's own */
     Value (*function)(const Call *call);
     const char *help;
-    bool has_effects; /* so a `where` test may not call it */
+    Effects effects;
 } BuiltinDefinition;
 
 struct Builtin {
@@ -51,8 +54,8 @@ struct Grammar;
 /* The parts of vlot that `runtime/` must not include are handed to it. */
 typedef struct {
     Module *(*compile)(Vm *vm, const Source *source);
-    /* Reads another tool's grammar, or returns false for an unknown ending. */
-    bool (*import_grammar)(struct Grammar *grammar, const char *path);
+    bool (*is_foreign_grammar)(const char *path);
+    void (*import_grammar)(struct Grammar *grammar, const char *path);
     /* Reads text as a term or a bag. */
     const Term *(*read_term)(Arena *arena, const Source *source, TermKind kind);
 } Frontend;
@@ -68,8 +71,8 @@ struct Vm {
     Upvalue *open_upvalues;
     uint32_t reentries;
     uint32_t tests_running;
-    uint64_t turns_left; /* calls and jumps, before a script counts as endless */
-    Value thrown;        /* absent unless the current failure is a script's `throw` */
+
+    Value thrown; /* absent unless the current failure is a script's `throw` */
 
     Object *objects, *gray;
     size_t next_collection;
@@ -102,6 +105,13 @@ Location vm_location(const Vm *vm);
 Location frame_location(const CallFrame *frame);
 
 #define vm_fail(vm, ...) fail((vm)->context, FAILURE_ERROR, NOWHERE, __VA_ARGS__)
+
+/* Only where all live values are in registers or roots. */
+static inline void collect_if_due(Vm *vm) {
+    if (vm->context->memory_used > vm->next_collection) {
+        collect_garbage(vm);
+    }
+}
 
 /* Fails if a `where` test is about to change something that it did not make. */
 _Noreturn void fail_on_impurity(Vm *vm, const char *action);

@@ -26,7 +26,8 @@ const char *format_text(Trial *trial, const char *format, ...) {
 }
 
 Vm *open_interpreter(Context *context) {
-    return vm_create(context, (Frontend){compile_module, import_grammar, compile_term_text});
+    return vm_create(
+        context, (Frontend){compile_module, is_foreign_grammar, import_grammar, compile_term_text});
 }
 
 Module *run_text(Vm *vm, const char *text) {
@@ -50,7 +51,7 @@ const Term *read_bag_text(Trial *trial, const char *text) {
 const Analysis *analyse_text(Trial *trial, const CompiledGrammar *grammar, InputKind kind,
                              const char *input, uint32_t setting) {
     const unsigned settings[FILTER_SETTINGS] = {ALL_FILTERS, 0,
-                                                ALL_FILTERS & ~(1U << trial->seed % 5)};
+                                                ALL_FILTERS & ~(1U << trial->seed % 6)};
     SearchOptions options = search_options(trial->vm);
     options.filters = settings[setting];
     return analyse(trial->arena, grammar, kind,

@@ -1,0 +1,140 @@
+/* `vlot sentences`: a grammar's language. */
+#include "runtime/check/sentences.h"
+#include "lang/cli/cli.h"
+#include "runtime/lib/json.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { SHOWN_ON_TERMINAL = 100, UNUSED_RULES_NAMED = 20 };
+
+static void print_json(Invocation *invocation, Text *text, Value object) {
+    value_write_json(invocation->vm, text, object, false);
+    collect_if_due(invocation->vm);
+}
+
+static void print_answer(Invocation *invocation, Text *text, const char *key) {
+    if (has_option(invocation, OPTION_JSON)) {
+        const Value object = map_value(invocation->vm);
+        map_set_field(invocation->vm, object.map, key,
+                      string_value(invocation->vm, text_slice(text)));
+        text->count = 0;
+        print_json(invocation, text, object);
+    }
+    text_add(text, "\n");
+    print_text(invocation, text);
+}
+
+static void list_sentences(Invocation *invocation, Language *language, Text *text) {
+    const bool is_unasked = !has_option(invocation, OPTION_N) &&
+                            !has_option(invocation, OPTION_MAX_LENGTH) && isatty(STDOUT_FILENO);
+    const uint64_t wanted =
+        number_option(invocation, OPTION_N, is_unasked ? SHOWN_ON_TERMINAL : UINT64_MAX);
+    SentenceListing *listing = sentences_list(text->arena, language, length_option(invocation));
+    uint64_t shown = 0;
+    for (const Term *sentence;
+         (shown < wanted || is_unasked) && (sentence = sentences_next(listing)) != NULL; shown++) {
+        if (shown == wanted) {
+            fprintf(stderr,
+                    "vlot: there are more sentences than these %" PRIu64 "; -n N gives more\n",
+                    shown);
+            break;
+        }
+        term_print_words(text, sentence);
+        print_answer(invocation, text, "text");
+        if (sentences_ends_length(listing)) {
+            fflush(stdout); /* the next length can take long */
+        }
+    }
+}
+
+static void draw_sentences(Invocation *invocation, Language *language, Text *text) {
+    uint32_t longest = length_option(invocation);
+    Sampler *sampler =
+        sampler_create(text->arena, language, &longest, has_option(invocation, OPTION_BY_WEIGHT),
+                       number_option(invocation, OPTION_SEED, 0));
+    if (longest != length_option(invocation)) {
+        fprintf(stderr,
+                "vlot: drawing from the sentences of up to %u words; --max-length changes that\n",
+                longest);
+    }
+    for (uint64_t left = number_option(invocation, OPTION_SAMPLE, 0); left > 0; left--) {
+        Arena *scratch = arena_open(invocation->context);
+        const Term *sentence = sampler_draw(sampler, scratch);
+        if (sentence == NULL) {
+            fputs("vlot: there is no sentence to draw\n", stderr);
+            left = 1;
+        } else {
+            term_print_words(text, sentence);
+            print_answer(invocation, text, "text");
+        }
+        arena_close(scratch);
+    }
+}
+
+static void cover_rules(Invocation *invocation, Language *language, Text *text) {
+    const CoveringSet set = find_covering_set(text->arena, language, length_option(invocation));
+    for (uint32_t i = 0; i < set.sentences.count; i++) {
+        if (has_option(invocation, OPTION_JSON)) {
+            print_json(invocation, text, covering_value(invocation->vm, &set.sentences.items[i]));
+        } else {
+            term_print_words(text, set.sentences.items[i].sentence);
+        }
+        text_add(text, "\n");
+        print_text(invocation, text);
+    }
+    fflush(stdout);
+    if (set.searched_up_to != NONE) {
+        text_format(text, " of up to %u words", set.searched_up_to);
+    }
+    for (uint32_t i = 0; i < set.unused.count && i < UNUSED_RULES_NAMED; i++) {
+        warn(invocation->context, set.unused.items[i]->location, "no sentence%s uses this",
+             text_string(text));
+    }
+    if (set.unused.count > UNUSED_RULES_NAMED) {
+        warn(invocation->context, NOWHERE, "nor %u more rules",
+             set.unused.count - UNUSED_RULES_NAMED);
+    }
+}
+
+static void run(Invocation *invocation) {
+    const bool draws = has_option(invocation, OPTION_SAMPLE);
+    if (has_option(invocation, OPTION_N) + has_option(invocation, OPTION_COUNT) +
+            has_option(invocation, OPTION_COVER) + draws >
+        1) {
+        fail(invocation->context, FAILURE_ERROR, NOWHERE,
+             "give only one of -n, --count, --sample and --cover");
+    }
+    if (!draws &&
+        (has_option(invocation, OPTION_SEED) || has_option(invocation, OPTION_BY_WEIGHT))) {
+        fail(invocation->context, FAILURE_ERROR, NOWHERE,
+             "--seed and --by-weight go with --sample N");
+    }
+    const CompiledGrammar *grammar = open_grammar(invocation);
+    const SearchOptions options = search_options(invocation->vm);
+    Text text = begin_text(invocation->vm);
+    Language *language = language_create(text.arena, grammar, &options);
+    if (has_option(invocation, OPTION_COUNT)) {
+        text_add(&text, sentences_count(text.arena, language, length_option(invocation)));
+        print_answer(invocation, &text, "sentences");
+    } else {
+        (draws                                  ? draw_sentences
+         : has_option(invocation, OPTION_COVER) ? cover_rules
+                                                : list_sentences)(invocation, language, &text);
+    }
+    arena_close(text.arena);
+}
+
+const Command sentences_command = {
+    "sentences",
+    "GRAMMAR",
+    1,
+    1,
+    OPTION_BIT(N) | OPTION_BIT(MAX_LENGTH) | OPTION_BIT(COUNT) | OPTION_BIT(SAMPLE) |
+        OPTION_BIT(SEED) | OPTION_BIT(BY_WEIGHT) | OPTION_BIT(COVER) | OPTION_BIT(JSON) |
+        OPTION_BIT(GRAMMAR),
+    run,
+    "List a grammar's sentences, shortest first and without repeats.\n"
+    "Without a bound it goes on as long as the language does, but for 100 on a terminal.",
+    "vlot sentences --max-length 3 examples/jan.vlot",
+};

@@ -1,0 +1,16 @@
+/* Says why a sentence has no parse. */
+#ifndef VLOT_CHECK_MISS_H
+#define VLOT_CHECK_MISS_H
+
+#include "runtime/chart/analysis.h"
+
+typedef struct {
+    const char *message;
+    const Declaration *rule, *daughter; /* the one that failed, and the one below it; may be NULL */
+    const char *place, *wanted, *found; /* of a clash; else NULL */
+} Miss;
+
+/* The analysis is of a sentence, and has no derivation. */
+Miss find_nearest_miss(Arena *arena, const Analysis *analysis, const SearchOptions *options);
+
+#endif

@@ -1,0 +1,44 @@
+/* Sentences that are made to use a given rule. */
+#ifndef VLOT_CHECK_PROBE_H
+#define VLOT_CHECK_PROBE_H
+
+#include "runtime/base/random.h"
+#include "runtime/check/backbone.h"
+
+typedef struct {
+    Arena *arena;
+    const Backbone *backbone;
+    Index edges_of;          /* by rule */
+    uint32_t *shortest_edge; /* by rule; NONE where no sentence uses it */
+    uint32_t *best_parent;   /* by node */
+    Numbers used_rules;
+    Random random;
+    Numbers before, after; /* nodes that are still to be spelt out */
+    TermBuilder sentence;
+} Prober;
+
+Prober prober_create(Arena *arena, const Backbone *backbone, uint64_t seed);
+
+/* Each gives a SEQUENCE that lasts until the next call, or NULL where it would be too long. */
+const Term *probe_shortest(Prober *prober, uint32_t rule);
+
+/* A random one that is at most `slack` words longer than it need be. */
+const Term *probe_randomly(Prober *prober, uint32_t rule, uint32_t slack);
+
+typedef struct {
+    const Term *sentence;
+    VECTOR(const Declaration *) rules; /* for which it is the shortest */
+} Covering;
+
+typedef struct {
+    VECTOR(Covering) sentences; /* shortest first */
+    VECTOR(const Declaration *) unused;
+    uint32_t searched_up_to; /* NONE where the unused ones are in no sentence at all */
+} CoveringSet;
+
+CoveringSet find_covering_set(Arena *arena, Language *language, uint32_t longest);
+
+/* Sorts SEQUENCEs by length, then alphabetically, and drops repeats. */
+void sentences_sort(Arena *arena, Terms *sentences);
+
+#endif

@@ -1,0 +1,122 @@
+#include "runtime/check/sentences.h"
+
+#include <math.h>
+
+/* Nearly all sentences up to a bound are about that long; with weights, most are short. */
+enum { USUAL_EVEN_LENGTH = 10, USUAL_WEIGHTED_LENGTH = 40 };
+
+struct SentenceListing {
+    Language *language;
+    Census *census;
+    uint32_t next_length, longest;
+    WordSetCursor cursor;
+};
+
+SentenceListing *sentences_list(Arena *arena, Language *language, uint32_t longest) {
+    SentenceListing *listing = arena_new(arena, SentenceListing);
+    *listing = (SentenceListing){language, census_create(arena, language, NULL), 0, longest, {0}};
+    return listing;
+}
+
+static bool has_more_lengths(const SentenceListing *listing) {
+    const Backbone *backbone = listing->language->backbone;
+    return listing->next_length <= listing->longest &&
+           (backbone == NULL || backbone->longest != NONE ||
+            listing->next_length <= language_longest_sentence(listing->language));
+}
+
+const Term *sentences_next(SentenceListing *listing) {
+    const Term *sentence = word_set_next(&listing->cursor);
+    while (sentence == NULL && has_more_lengths(listing)) {
+        Census *census = listing->census;
+        listing->cursor = (WordSetCursor){0};
+        census->steps = 0;
+        census_reach(census, listing->next_length);
+        listing->cursor = word_set_cursor(
+            census->sets, census_sentences(census, 0, listing->next_length++), false);
+        sentence = word_set_next(&listing->cursor);
+    }
+    return sentence;
+}
+
+bool sentences_ends_length(const SentenceListing *listing) {
+    return word_set_is_exhausted(&listing->cursor);
+}
+
+/* No more than is needed, so that a large bound costs nothing in a finite language. */
+static uint32_t tighten(Language *language, uint32_t longest) {
+    if (longest != NONE && language_backbone(language, 0)->longest != NONE) {
+        return longest;
+    }
+    return (uint32_t)fmin(longest, fmax(0, language_longest_sentence(language)));
+}
+
+const char *sentences_count(Arena *arena, Language *language, uint32_t longest) {
+    if (longest == NONE && isinf(language_longest_sentence(language))) {
+        return "inf";
+    }
+    longest = tighten(language, longest);
+    Arena *scratch = arena_open(language->context);
+    Census *census = census_create(scratch, language, NULL);
+    mp_int *total = integers_create(scratch, 1);
+    census_reach(census, longest);
+    for (uint32_t length = 0; length <= longest; length++) {
+        const mp_int *count = word_set_size(census->sets, census_sentences(census, 0, length));
+        integer_check(language->context, mp_add(total, count, total), total);
+    }
+    const char *digits = integer_digits(arena, total);
+    arena_close(scratch);
+    return digits;
+}
+
+struct Sampler {
+    Random random;
+    const WeightedDraws *weighted;
+    WordSets *sets;
+    Numbers choices;
+};
+
+static uint32_t choose_bound(Language *language, uint32_t usual) {
+    const Backbone *backbone = language_backbone(language, usual);
+    if (backbone->longest == NONE && !forest_has_endless_texts(backbone->forest)) {
+        return NONE;
+    }
+    const Forest *forest = backbone->forest;
+    return forest->node_count == 0
+               ? usual
+               : (uint32_t)fmin(NONE - 1, fmax(usual, shortest_text(backbone, forest->root)));
+}
+
+Sampler *sampler_create(Arena *arena, Language *language, uint32_t *longest, bool by_weight,
+                        uint64_t seed) {
+    if (*longest == NONE) {
+        const bool has_end = language_backbone(language, 0)->longest == NONE;
+        *longest = choose_bound(language,
+                                by_weight && has_end ? USUAL_WEIGHTED_LENGTH : USUAL_EVEN_LENGTH);
+    }
+    const uint32_t bound = tighten(language, *longest);
+    Sampler *sampler = arena_new(arena, Sampler);
+    sampler->random.state = seed;
+    if (by_weight) {
+        sampler->weighted = weighted_draws_create(arena, language_backbone(language, bound), bound);
+        return sampler;
+    }
+    Census *census = census_create(arena, language, NULL);
+    census_reach(census, bound);
+    sampler->sets = census->sets;
+    for (uint32_t length = 0; length <= bound; length++) {
+        if (census_sentences(census, 0, length) != NO_SENTENCES) {
+            vector_push(arena, &sampler->choices, census_sentences(census, 0, length));
+        }
+    }
+    return sampler;
+}
+
+const Term *sampler_draw(Sampler *sampler, Arena *arena) {
+    if (sampler->weighted != NULL) {
+        return weighted_draw(sampler->weighted, arena, &sampler->random);
+    }
+    const NumberSlice choices = {sampler->choices.items, sampler->choices.count};
+    return choices.count == 0 ? NULL
+                              : word_sets_sample(sampler->sets, arena, choices, &sampler->random);
+}

@@ -1,0 +1,39 @@
+/* A grammar's sentences: listed, counted, sampled. A `longest` of NONE sets no bound. */
+#ifndef VLOT_CHECK_SENTENCES_H
+#define VLOT_CHECK_SENTENCES_H
+
+#include "runtime/check/census.h"
+
+/* Shortest first, then alphabetically, without repeats. */
+typedef struct SentenceListing SentenceListing;
+
+SentenceListing *sentences_list(Arena *arena, Language *language, uint32_t longest);
+
+/* Returns a SEQUENCE that lasts until the next call, or NULL at the end. */
+const Term *sentences_next(SentenceListing *listing);
+
+/* Whether the last sentence was the last of its length. */
+bool sentences_ends_length(const SentenceListing *listing);
+
+/* The number of distinct sentences in decimal digits, or "inf". */
+const char *sentences_count(Arena *arena, Language *language, uint32_t longest);
+
+/* Draws are independent, so they can repeat. */
+typedef struct Sampler Sampler;
+
+/*
+ * Evenly among distinct sentences, or among derivations in proportion to their weights. Where no
+ * bound is given and the language has none, it chooses one, and says so in `longest`.
+ */
+Sampler *sampler_create(Arena *arena, Language *language, uint32_t *longest, bool by_weight,
+                        uint64_t seed);
+
+/* Returns NULL where there is no sentence to draw. */
+const Term *sampler_draw(Sampler *sampler, Arena *arena);
+
+/* In weighted_draw.c */
+typedef struct WeightedDraws WeightedDraws;
+WeightedDraws *weighted_draws_create(Arena *arena, const Backbone *backbone, uint32_t longest);
+const Term *weighted_draw(const WeightedDraws *draws, Arena *arena, Random *random);
+
+#endif

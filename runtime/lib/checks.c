@@ -1,0 +1,169 @@
+/* What stdlib/check.vlot is made of: lints, comparison, blame and nearest misses. */
+#include "runtime/check/blame.h"
+#include "runtime/check/compare.h"
+#include "runtime/check/lint.h"
+#include "runtime/check/miss.h"
+#include "runtime/lib/library.h"
+#include "runtime/vm/number.h"
+
+static Value text_or_nil(Vm *vm, const char *text) {
+    return text == NULL ? NIL : string_value(vm, slice_of(text));
+}
+
+static void call_argument(void *data) {
+    const Call *call = data;
+    vm_call(call->vm, call->arguments[0], NULL, 0);
+}
+
+static Value warnings_of(const Call *call) {
+    Vm *vm = call->vm;
+    Warnings *outer = vm->context->warnings;
+    Warnings warnings = {.arena = arena_open(vm->context)};
+    vm->context->warnings = &warnings;
+    const bool has_run = protect(vm->context, call_argument, (void *)call);
+    vm->context->warnings = outer;
+    if (!has_run) {
+        unwind(vm->context);
+    }
+    const Value list = list_value(vm);
+    for (uint32_t i = 0; i < warnings.count; i++) {
+        const Value warning = map_value(vm);
+        map_set_field(vm, warning.map, "line", integer_value(warnings.items[i].line));
+        map_set_field(vm, warning.map, "summary", text_or_nil(vm, warnings.items[i].summary));
+        map_set_field(vm, warning.map, "report", text_or_nil(vm, warnings.items[i].report));
+        list_push(vm, list.list, warning);
+    }
+    arena_close(warnings.arena);
+    return list;
+}
+
+static Value lint(const Call *call) {
+    const SearchOptions options = search_options(call->vm);
+    lint_grammar(grammar_argument(call, 0), &options);
+    return NIL;
+}
+
+static Value lengths_value(Vm *vm, const Comparison *comparison) {
+    const Value lengths = list_value(vm);
+    for (uint32_t i = 0; i < comparison->lengths.count; i++) {
+        const LengthCounts *counts = &comparison->lengths.items[i];
+        const Value row = map_value(vm);
+        map_set_field(vm, row.map, "own", number_read(vm, counts->own));
+        map_set_field(vm, row.map, "reference", number_read(vm, counts->reference));
+        map_set_field(vm, row.map, "extra", number_read(vm, counts->extra));
+        map_set_field(vm, row.map, "missing", number_read(vm, counts->missing));
+        list_push(vm, lengths.list, row);
+    }
+    return lengths;
+}
+
+static Value compare(const Call *call) {
+    Vm *vm = call->vm;
+    const uint32_t longest = length_argument(call, 2);
+    if (longest > LONGEST_SENTENCE) {
+        fail(vm->context, FAILURE_LIMIT, NOWHERE, "languages can be compared only up to %d words",
+             LONGEST_SENTENCE);
+    }
+    Arena *scratch = arena_open(vm->context);
+    const SearchOptions options = search_options(vm);
+    const Comparison comparison = compare_languages(scratch, grammar_argument(call, 0),
+                                                    grammar_argument(call, 1), &options, longest);
+    const Value result = map_value(vm);
+    map_set_field(vm, result.map, "lengths", lengths_value(vm, &comparison));
+    map_set_field(vm, result.map, "extra", sentences_value(vm, &comparison.extra));
+    map_set_field(vm, result.map, "missing", sentences_value(vm, &comparison.missing));
+    map_set_field(vm, result.map, "shared", sentences_value(vm, &comparison.shared));
+    map_set_field(vm, result.map, "searched", boolean_value(comparison.was_searched));
+    map_set_field(vm, result.map, "obstacle", text_or_nil(vm, comparison.obstacle));
+    arena_close(scratch);
+    return result;
+}
+
+static Terms sentences_argument(const Call *call, Arena *arena, uint32_t position) {
+    if (call->arguments[position].type != VALUE_LIST) {
+        fail_on_argument(call, position, "a list of sentences");
+    }
+    Terms sentences = {0};
+    Value sentence;
+    for_each_value (call->vm, sentence, call->arguments[position]) {
+        vector_push(arena, &sentences, term_copy(arena, words_of_value(call->vm, sentence)));
+    }
+    return sentences;
+}
+
+static Value cause_value(Vm *vm, const Cause *cause, const List *bad) {
+    const Value sentences = list_value(vm);
+    for (uint32_t i = 0; i < cause->sentences.count; i++) {
+        list_push(vm, sentences.list, bad->items[cause->sentences.items[i]]);
+    }
+    const Value result = map_value(vm);
+    map_set_field(vm, result.map, "message", text_or_nil(vm, cause->message));
+    map_set_field(vm, result.map, "lines",
+                  lines_value(vm, cause->suspects.items, cause->suspects.count));
+    map_set_field(vm, result.map, "sentences", sentences);
+    return result;
+}
+
+static Value blame(const Call *call) {
+    Vm *vm = call->vm;
+    Arena *scratch = arena_open(vm->context);
+    const CompiledGrammar *grammar = grammar_argument(call, 0);
+    const SearchOptions options = search_options(vm);
+    const Terms bad = sentences_argument(call, scratch, 1);
+    const Terms good = sentences_argument(call, scratch, 2);
+    const uint64_t *novel = is_given(call->arguments[3])
+                                ? find_novel_rules(scratch, grammar, grammar_argument(call, 3))
+                                : NULL;
+    const Causes causes = find_causes(scratch, grammar, &options, &bad, &good, novel);
+    const Value list = list_value(vm);
+    for (uint32_t i = 0; i < causes.count; i++) {
+        list_push(vm, list.list, cause_value(vm, &causes.items[i], call->arguments[1].list));
+    }
+    arena_close(scratch);
+    return list;
+}
+
+static Value why(const Call *call) {
+    Vm *vm = call->vm;
+    Arena *scratch = arena_open(vm->context);
+    const CompiledGrammar *grammar = grammar_argument(call, 0);
+    const SearchOptions options = search_options(vm);
+    const Analysis *analysis =
+        analyse(scratch, grammar, INPUT_SENTENCE, words_of_value(vm, call->arguments[1]), &options);
+    Value result = NIL;
+    if (analysis->forest->node_count == 0) {
+        const Miss miss = find_nearest_miss(scratch, analysis, &options);
+        result = map_value(vm);
+        map_set_field(vm, result.map, "message", text_or_nil(vm, miss.message));
+        map_set_field(vm, result.map, "lines",
+                      lines_value(vm, (const Declaration *[]){miss.rule, miss.daughter}, 2));
+        map_set_field(vm, result.map, "feature", text_or_nil(vm, miss.place));
+        map_set_field(vm, result.map, "wanted", text_or_nil(vm, miss.wanted));
+        map_set_field(vm, result.map, "found", text_or_nil(vm, miss.found));
+    }
+    arena_close(scratch);
+    return result;
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"lint(grammar)", lint, "Warns of what is probably a mistake in the grammar.", CONFINED},
+    {"warnings_of(function)", warnings_of,
+     "Calls the function, and returns its warnings instead of printing them: maps with `line`, "
+     "`summary` and `report`.",
+     CONFINED},
+    {"why(grammar, sentence)", why,
+     "Nil if it parses; else the nearest miss: `message`, `lines`, and for a clash `feature`, "
+     "`wanted` and `found`.",
+     PURE},
+    {"blame(grammar, bad, good, reference?)", blame,
+     "Groups the bad sentences that it accepts by cause: maps with `message`, `lines` and "
+     "`sentences`.",
+     PURE},
+    {"compare(grammar, reference, max_length)", compare,
+     "A map with counts for the `lengths` that were compared exactly; examples that are `extra`, "
+     "`missing` and `shared`; "
+     "whether longer ones were `searched`; and any limit that was an `obstacle`.",
+     PURE},
+};
+
+DEFINE_TOPIC(check_topic, "Checking", definitions);

@@ -1,0 +1,171 @@
+/* A grammar's whole language. */
+#include "runtime/base/source.h"
+#include "runtime/check/probe.h"
+#include "runtime/check/sentences.h"
+#include "runtime/lib/library.h"
+#include "runtime/vm/number.h"
+
+uint32_t length_argument(const Call *call, uint32_t position) {
+    if (!is_given(call->arguments[position])) {
+        return NONE;
+    }
+    const int64_t length = integer_argument(call, position);
+    if (length < 0 || length > INT32_MAX) {
+        fail_on_argument(call, position, "a number from 0 up to 2^31");
+    }
+    return (uint32_t)length;
+}
+
+Value sentence_value(Vm *vm, const Term *words) {
+    Text text = begin_text(vm);
+    term_print_words(&text, words);
+    return finish_text(vm, &text);
+}
+
+Value sentences_value(Vm *vm, const Terms *sentences) {
+    const Value list = list_value(vm);
+    for (uint32_t i = 0; i < sentences->count; i++) {
+        list_push(vm, list.list, sentence_value(vm, sentences->items[i]));
+    }
+    return list;
+}
+
+Value lines_value(Vm *vm, const Declaration *const *rules, uint32_t count) {
+    const Value lines = list_value(vm);
+    Table seen = {.arena = arena_open(vm->context)};
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t line = rules[i] == NULL ? 0 : locate(rules[i]->location).line;
+        if (line > 0 && table_get(&seen, line, 0) == NONE) {
+            *table_at(&seen, line, 0) = 1;
+            list_push(vm, lines.list, integer_value(line));
+        }
+    }
+    arena_close(seen.arena);
+    return lines;
+}
+
+/* The search runs tests, and so the collector: values are made only after it. */
+static Language *language_argument(const Call *call, Arena *arena) {
+    const SearchOptions options = search_options(call->vm);
+    return language_create(arena, grammar_argument(call, 0), &options);
+}
+
+Value count_language(const Call *call) {
+    Arena *scratch = arena_open(call->vm->context);
+    const Value count =
+        number_read(call->vm, sentences_count(scratch, language_argument(call, scratch),
+                                              length_argument(call, 1)));
+    arena_close(scratch);
+    return count;
+}
+
+static bool produce_sentence(Vm *vm, Handle *handle, Value *element) {
+    const Term *sentence = sentences_next(handle->data);
+    *element = sentence == NULL ? NIL : sentence_value(vm, sentence);
+    return sentence != NULL;
+}
+
+Value list_language(const Call *call) {
+    static const HandleClass class = {"lazy list", NULL, produce_sentence};
+    Arena *arena = arena_open(call->vm->context);
+    SentenceListing *listing =
+        sentences_list(arena, language_argument(call, arena), length_argument(call, 1));
+    return handle_value(call->vm, &class, arena, listing,
+                        object_value(&compiled_version(call->vm, call->arguments[0])->object));
+}
+
+static uint64_t seed_argument(const Call *call, uint32_t position) {
+    return is_given(call->arguments[position]) ? (uint64_t)integer_argument(call, position) : 0;
+}
+
+static Value sample(const Call *call) {
+    Vm *vm = call->vm;
+    Arena *scratch = arena_open(vm->context);
+    uint32_t longest = length_argument(call, 3);
+    Sampler *sampler = sampler_create(scratch, language_argument(call, scratch), &longest,
+                                      is_true(vm, call->arguments[4]), seed_argument(call, 2));
+    const Value list = list_value(vm);
+    for (int64_t left = integer_argument(call, 1); left > 0; left--) {
+        const Term *sentence = sampler_draw(sampler, scratch);
+        if (sentence == NULL) {
+            break;
+        }
+        list_push(vm, list.list, sentence_value(vm, sentence));
+    }
+    arena_close(scratch);
+    return list;
+}
+
+static Value probes(const Call *call) {
+    Arena *scratch = arena_open(call->vm->context);
+    Prober prober = prober_create(scratch, language_backbone(language_argument(call, scratch), 0),
+                                  seed_argument(call, 3));
+    const uint32_t slack = length_argument(call, 2);
+    Terms sentences = {0};
+    for (int64_t left = integer_argument(call, 1); left > 0 && prober.used_rules.count > 0;
+         left--) {
+        const uint32_t rule =
+            prober.used_rules.items[random_choice(&prober.random, prober.used_rules.count)];
+        const Term *sentence =
+            probe_randomly(&prober, rule, slack < LONGEST_SENTENCE ? slack : LONGEST_SENTENCE);
+        if (sentence != NULL) {
+            vector_push(scratch, &sentences, term_copy(scratch, sentence));
+        }
+    }
+    const Value list = sentences_value(call->vm, &sentences);
+    arena_close(scratch);
+    return list;
+}
+
+Value covering_value(Vm *vm, const Covering *covering) {
+    const Value item = map_value(vm);
+    map_set_field(vm, item.map, "text", sentence_value(vm, covering->sentence));
+    map_set_field(vm, item.map, "lines",
+                  lines_value(vm, covering->rules.items, covering->rules.count));
+    return item;
+}
+
+static Value covering(const Call *call) {
+    Arena *scratch = arena_open(call->vm->context);
+    const CoveringSet set =
+        find_covering_set(scratch, language_argument(call, scratch), length_argument(call, 1));
+    const Value list = list_value(call->vm);
+    for (uint32_t i = 0; i < set.sentences.count; i++) {
+        list_push(call->vm, list.list, covering_value(call->vm, &set.sentences.items[i]));
+    }
+    arena_close(scratch);
+    return list;
+}
+
+static Value vocabulary(const Call *call) {
+    const CompiledGrammar *grammar = grammar_argument(call, 0);
+    const Value words = list_value(call->vm);
+    for (uint32_t key = grammar->first_word_key; key < grammar->keys.count; key++) {
+        list_push(call->vm, words.list, symbol_value(call->vm, grammar->keys.items[key]));
+    }
+    return words;
+}
+
+static Value semantics_kind(const Call *call) {
+    const CompiledGrammar *grammar = grammar_argument(call, 0);
+    if (!grammar->has_predicates && !grammar->has_formulas) {
+        return NIL;
+    }
+    return string_value(call->vm, slice_of(grammar->has_predicates ? "predicates" : "formulas"));
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"sample(grammar, how_many, seed?, max_length?, by_weight?)", sample,
+     "Sentences drawn evenly, or in proportion to the rules' weights. They can repeat.", PURE},
+    {"covering(grammar, max_length?)", covering,
+     "The shortest sentence for each rule, as maps with `text` and the rules' `lines`.", PURE},
+    {"probes(grammar, how_many, slack, seed?)", probes,
+     "Random sentences, each made to use a random rule, with at most `slack` words more than that "
+     "needs.",
+     PURE},
+    {"vocabulary(grammar)", vocabulary, "Its words, in order of first use.", PURE},
+    {"semantics_kind(grammar)", semantics_kind,
+     "`predicates`, `formulas`, or nil for a grammar without semantics.", PURE},
+};
+
+DEFINE_TOPIC(language_topic, "Languages", definitions);
