@@ -151,12 +151,12 @@ static const char *describe_fragments(Arena *arena, const Analysis *analysis) {
     for (uint32_t i = 0; i < count && i < FRAGMENTS_SHOWN; i++) {
         const Fragment *fragment = &analysis->fragments.items[i];
         const bool is_word = fragment->key >= grammar->first_word_key;
-        text_format(&message, is_word ? " %.0s" : " [%s ",
+        text_format(&message, is_word ? " '%.0s" : " [%s ",
                     fragment->key == KEY_ANY
                         ? "_"
                         : symbol_text(context, grammar->keys.items[fragment->key]));
         add_words(&message, analysis->input, fragment->from, fragment->to - fragment->from);
-        text_add(&message, is_word ? "" : "]");
+        text_add(&message, is_word ? "'" : "]");
     }
     text_add(&message, count > FRAGMENTS_SHOWN ? " ..." : "");
     return text_string(&message);
