@@ -223,6 +223,7 @@ tests_unit_run_CFLAGS = $(STRICT_CFLAGS) $(CMOCKA_CFLAGS)
 tests_unit_run_LDADD = $(VLOT_LINKED) $(CMOCKA_LIBS)
 tests_unit_run_SOURCES = \
 	tests/unit/feature_grammar_test.c \
+	tests/unit/language_test.c \
 	tests/unit/listing_test.c \
 	tests/unit/main.c \
 	tests/unit/memory_test.c \

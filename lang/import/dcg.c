@@ -300,10 +300,9 @@ static void check_body(Translator *translator, const Prolog *term, bool is_goal,
     } else if (is_goal ? !is(translator, term, "=", 2) && !is(translator, term, "true", 0) &&
                              table_get(&translator->fact_numbers, term->name, term->arity) == NONE
                        : is_control(translator, term)) {
-        diagnose(
-            context, term->location,
-            "the goal %s/%u is refused: in braces, a rule can only look up facts and unify with =",
-            term->name <= SYMBOL_LIST_CELL ? "[]" : name, term->arity);
+        diagnose(context, term->location,
+                 "the goal %s/%u is refused: the only goals that vlot runs are facts and =",
+                 term->name <= SYMBOL_LIST_CELL ? "[]" : name, term->arity);
     } else if (!is_goal) {
         note_nonterminal(translator, term);
     }

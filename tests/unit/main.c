@@ -60,6 +60,7 @@ int main(int argc, char **argv) {
     const Property *properties[] = {
         &unification_property, &canonical_bag_property,   &plain_grammar_property,
         &listing_property,     &feature_grammar_property, &memory_limit_property,
+        &language_property,    &comparison_property,
     };
     struct CMUnitTest tests[COUNT_OF(properties)];
     for (size_t i = 0; i < COUNT_OF(properties); i++) {

@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CATEGORIES = 4, RULES = 9, LONGEST_SIDE = 3, LONGEST_SENTENCE = 4, SENTENCES = 121 };
+enum { CATEGORIES = 4, RULES = 9, LONGEST_SIDE = 3, MOST_WORDS = 4, SENTENCES = 121 };
 
 typedef struct {
     uint32_t mother, length;
     int daughters[LONGEST_SIDE]; /* a category, or a word's letter */
 } PlainRule;
 
-typedef double Counts[CATEGORIES][LONGEST_SENTENCE + 1][LONGEST_SENTENCE + 1];
+typedef double Counts[CATEGORIES][MOST_WORDS + 1][MOST_WORDS + 1];
 
 static double count_side(Counts counts, const char *sentence, const PlainRule *rule, uint32_t dot,
                          size_t from, size_t to) {
@@ -34,7 +34,7 @@ static double count_side(Counts counts, const char *sentence, const PlainRule *r
 
 /* After n rounds the trees of depth n are counted. A finite count has settled by half way. */
 static double count_naively(const PlainRule *rules, uint32_t rule_count, const char *sentence) {
-    enum { ROUNDS = 4 * CATEGORIES * (LONGEST_SENTENCE + 1) };
+    enum { ROUNDS = 4 * CATEGORIES * (MOST_WORDS + 1) };
     const size_t length = (strlen(sentence) + 1) / 2;
     Counts counts = {{{0}}};
     double half_way = 0;

@@ -20,7 +20,8 @@ typedef struct {
 } Property;
 
 extern const Property unification_property, plain_grammar_property, listing_property,
-    feature_grammar_property, canonical_bag_property, memory_limit_property;
+    feature_grammar_property, canonical_bag_property, memory_limit_property, language_property,
+    comparison_property;
 
 uint32_t random_below(Trial *trial, uint32_t bound);
 bool random_chance(Trial *trial, uint32_t percent);
