@@ -65,6 +65,23 @@ void unwind(Context *context) {
     longjmp(context->guard->landing, 1);
 }
 
+bool succeeds_within_share(Context *context, uint32_t share, void (*body)(void *data), void *data) {
+    const Limits whole = context->limits;
+    const uint64_t used = context->memory_used > context->memory_exempt
+                              ? context->memory_used - context->memory_exempt
+                              : 0;
+    context->limits.items /= share;
+    context->limits.steps /= share;
+    context->limits.memory =
+        used < whole.memory ? used + (whole.memory - used) / share : whole.memory;
+    const bool is_done = protect(context, body, data);
+    context->limits = whole;
+    if (!is_done && context->failure.kind != FAILURE_LIMIT) {
+        unwind(context);
+    }
+    return is_done;
+}
+
 void memory_require(Context *context, size_t size) {
     if (size > context->limits.memory ||
         (context->memory_used > context->memory_exempt &&

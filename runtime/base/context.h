@@ -88,6 +88,9 @@ void context_destroy(Context *context);
 /* Runs `body`, and returns false if it failed; `context->failure` then says why. */
 bool protect(Context *context, void (*body)(void *data), void *data);
 
+/* For work that is optional: it gets one `share`th of each budget. False if it reached a limit. */
+bool succeeds_within_share(Context *context, uint32_t share, void (*body)(void *data), void *data);
+
 /* Unwinds with the failure that `context->failure` holds. */
 _Noreturn void unwind(Context *context);
 

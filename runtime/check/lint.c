@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { SHORT_SENTENCE = 3, STEP_SHARE = 10 };
+enum { SHORT_SENTENCE = 3, BUDGET_SHARE = 10 };
 
 typedef struct {
     Arena *scratch;
@@ -122,14 +122,7 @@ void lint_grammar(const CompiledGrammar *grammar, const SearchOptions *options) 
     Linter linter = {scratch, grammar, options, lint_categories(scratch, grammar),
                      .reported = {.arena = scratch}};
     lint_terms(scratch, grammar);
-    const uint64_t steps = context->limits.steps;
-    context->limits.steps = steps / STEP_SHARE;
-    const bool is_done = protect(context, lint_language, &linter);
-    context->limits.steps = steps;
-    if (!is_done && context->failure.kind != FAILURE_LIMIT) {
-        unwind(context);
-    }
-    if (!is_done) {
+    if (!succeeds_within_share(context, BUDGET_SHARE, lint_language, &linter)) {
         const Failure *failure = &context->failure;
         const char *loop = strstr(failure->report, " is in a loop ");
         while (loop != NULL && loop[-1] != '\n') {

@@ -218,6 +218,8 @@ static CoveringSet cover(Arena *arena, const Backbone *backbone, uint32_t longes
     return set;
 }
 
+enum { UNASKED_SHARE = 20 };
+
 typedef struct {
     Language *language;
     uint32_t length;
@@ -231,10 +233,9 @@ CoveringSet find_covering_set(Arena *arena, Language *language, uint32_t longest
     CoveringSet set = cover(arena, language_backbone(language, 0), longest);
     const uint32_t bound = longest != NONE ? longest : USUAL_COVERING_LENGTH;
     while (set.unused.count > 0 && set.searched_up_to < bound) {
-        if (!protect(language->context, grow, &(Growth){language, set.searched_up_to + 1})) {
-            if (language->context->failure.kind != FAILURE_LIMIT) {
-                unwind(language->context);
-            }
+        /* Without a bound that was asked for, a few rare rules are not worth the whole budget. */
+        if (!succeeds_within_share(language->context, longest == NONE ? UNASKED_SHARE : 1, grow,
+                                   &(Growth){language, set.searched_up_to + 1})) {
             break; /* the result says how far it got */
         }
         set = cover(arena, language->backbone, longest);
