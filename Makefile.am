@@ -11,17 +11,22 @@ VLOT_LINKED = libvlot.a libgenerated.a libvlot.a $(LIBRARIES_LIBS)
 vlot_CFLAGS = $(STRICT_CFLAGS)
 vlot_LDADD = $(VLOT_LINKED)
 vlot_SOURCES = \
+	lang/cli/analysis.c \
 	lang/cli/batch.c \
 	lang/cli/check.c \
 	lang/cli/cli.h \
 	lang/cli/convert.c \
 	lang/cli/generate.c \
+	lang/cli/lm.c \
 	lang/cli/main.c \
 	lang/cli/options.c \
 	lang/cli/parse.c \
+	lang/cli/progress.c \
+	lang/cli/ranking.c \
 	lang/cli/script.c \
 	lang/cli/sentences.c \
-	lang/cli/session.c
+	lang/cli/session.c \
+	lang/cli/translate.c
 
 libvlot_a_CFLAGS = $(STRICT_CFLAGS)
 libvlot_a_SOURCES = \
@@ -35,6 +40,8 @@ libvlot_a_SOURCES = \
 	runtime/base/index.h \
 	runtime/base/integer.c \
 	runtime/base/integer.h \
+	runtime/base/lines.c \
+	runtime/base/lines.h \
 	runtime/base/random.h \
 	runtime/base/save.c \
 	runtime/base/save.h \
@@ -95,17 +102,38 @@ libvlot_a_SOURCES = \
 	runtime/grammar/indexes.c \
 	runtime/grammar/names.c \
 	runtime/grammar/names.h \
+	runtime/grammar/piece.c \
+	runtime/grammar/piece.h \
 	runtime/grammar/quick_check.c \
 	runtime/grammar/quick_check.h \
 	runtime/grammar/start.c \
+	runtime/grammar/sync.c \
+	runtime/grammar/sync.h \
+	runtime/forest/automaton.c \
+	runtime/forest/automaton.h \
+	runtime/forest/automaton_text.c \
 	runtime/forest/best.c \
 	runtime/forest/best.h \
 	runtime/forest/count.c \
 	runtime/forest/cycle.c \
 	runtime/forest/forest.c \
 	runtime/forest/forest.h \
+	runtime/forest/intersect.c \
+	runtime/forest/intersect.h \
+	runtime/forest/lineage.c \
+	runtime/forest/lineage.h \
 	runtime/forest/listing.c \
 	runtime/forest/listing.h \
+	runtime/forest/outline.c \
+	runtime/forest/outline.h \
+	runtime/forest/product.c \
+	runtime/forest/product.h \
+	runtime/forest/semiring.c \
+	runtime/forest/semiring.h \
+	runtime/forest/tree_automaton.c \
+	runtime/forest/tree_automaton.h \
+	runtime/forest/weights.c \
+	runtime/forest/weights.h \
 	runtime/chart/analysis.c \
 	runtime/chart/analysis.h \
 	runtime/chart/chart.c \
@@ -114,6 +142,7 @@ libvlot_a_SOURCES = \
 	runtime/chart/combiner.h \
 	runtime/chart/cover.c \
 	runtime/chart/cover.h \
+	runtime/chart/edge_reader.c \
 	runtime/chart/generate.c \
 	runtime/chart/input.c \
 	runtime/chart/input.h \
@@ -128,6 +157,19 @@ libvlot_a_SOURCES = \
 	runtime/chart/runaway.c \
 	runtime/chart/say.c \
 	runtime/chart/settle.c \
+	runtime/chart/translate.c \
+	runtime/chart/translate.h \
+	runtime/chart/translation.c \
+	runtime/model/arpa.c \
+	runtime/model/ngram.c \
+	runtime/model/ngram.h \
+	runtime/model/ngram_product.c \
+	runtime/model/ngram_product.h \
+	runtime/model/phrase.h \
+	runtime/model/rule_weights.c \
+	runtime/model/rule_weights.h \
+	runtime/model/smoothing.c \
+	runtime/model/smoothing.h \
 	runtime/check/backbone.c \
 	runtime/check/backbone.h \
 	runtime/check/blame.c \
@@ -152,6 +194,7 @@ libvlot_a_SOURCES = \
 	runtime/check/word_sets.c \
 	runtime/check/word_sets.h \
 	runtime/lib/argument.c \
+	runtime/lib/automata.c \
 	runtime/lib/checks.c \
 	runtime/lib/collections.c \
 	runtime/lib/core.c \
@@ -166,8 +209,13 @@ libvlot_a_SOURCES = \
 	runtime/lib/library.h \
 	runtime/lib/maths.c \
 	runtime/lib/modules.c \
+	runtime/lib/ngrams.c \
+	runtime/lib/products.c \
+	runtime/lib/readings.c \
 	runtime/lib/strings.c \
+	runtime/lib/syncs.c \
 	runtime/lib/terms.c \
+	runtime/lib/weighted.c \
 	lang/syntax/complaint.c \
 	lang/syntax/layout.c \
 	lang/syntax/reader.h \
@@ -196,10 +244,19 @@ libvlot_a_SOURCES = \
 	lang/import/nltk_logic.c \
 	lang/import/prolog.c \
 	lang/import/prolog.h \
+	lang/import/rtg.c \
+	lang/import/scfg.c \
 	lang/import/weighted.c
 
-STDLIB = stdlib/check.vlot stdlib/check_text.vlot stdlib/grade.vlot stdlib/grade_html.vlot \
-	stdlib/grade_output.vlot stdlib/prelude.vlot stdlib/score.vlot stdlib/submissions.vlot \
+STDLIB = \
+	stdlib/check.vlot \
+	stdlib/check_text.vlot \
+	stdlib/grade.vlot \
+	stdlib/grade_html.vlot \
+	stdlib/grade_output.vlot \
+	stdlib/prelude.vlot \
+	stdlib/score.vlot \
+	stdlib/submissions.vlot \
 	stdlib/suite.vlot
 GENERATED = lang/syntax/parser.c lang/syntax/parser.h lang/syntax/scanner.c stdlib/embedded.c
 nodist_libgenerated_a_SOURCES = $(GENERATED)

@@ -1,6 +1,5 @@
 /* Answers a file line by line. A line that fails gets its error, and costs the others nothing. */
 #include "lang/cli/cli.h"
-#include "runtime/check/miss.h"
 #include "runtime/lib/json.h"
 
 #include <inttypes.h>
@@ -23,6 +22,7 @@ typedef struct {
 
 void note_on_line(Line *line, const char *format, ...) {
     print_text(line->invocation, &line->output);
+    hide_progress(line->invocation);
     fflush(stdout);
     fprintf(stderr, "%s:%u: ", line->source->name, line->source->lines_before + 1);
     va_list arguments;
@@ -33,8 +33,7 @@ void note_on_line(Line *line, const char *format, ...) {
 }
 
 static void set_json_string(Line *line, const char *key, const char *text) {
-    Vm *vm = line->invocation->vm;
-    map_set_field(vm, line->object, key, string_value(vm, slice_of(text)));
+    set_text_field(line->invocation->vm, line->object, key, text);
 }
 
 List *add_json_list(Line *line, const char *key) {
@@ -66,89 +65,13 @@ void note_endless(Line *line, const Forest *forest, const char *things, uint64_t
     }
 }
 
-/* Finds a word, or a predicate by its name, so that the caret can point at it. */
-static Location locate_part(const Line *line, const Term *part) {
-    const Symbol symbol = part->kind == TERM_WORD ? part->symbol : term_name(part);
-    const Slice name = symbol_slice(line->invocation->context, symbol);
-    const char *text = line->source->text.start;
-    const char *whole =
-        part->kind == TERM_STRUCTURE ? strstr(text, term_string(line->arena, part)) : NULL;
-    for (const char *found = whole != NULL ? whole : strstr(text, name.start);
-         found != NULL && name.length > 0; found = strstr(found + 1, name.start)) {
-        if ((found == text || strchr(" \t,", found[-1]) != NULL) &&
-            strchr(" \t\r,(", found[name.length]) != NULL) {
-            return (Location){line->source, (uint32_t)(found - text)};
-        }
-    }
-    return (Location){line->source, 0};
-}
-
-typedef struct {
-    Line *line;
-    const Analysis *analysis;
-    const char *message;
-} Explanation;
-
-static void find_explanation(void *data) {
-    Explanation *explanation = data;
-    const SearchOptions options = search_options(explanation->line->invocation->vm);
-    explanation->message =
-        find_nearest_miss(explanation->line->arena, explanation->analysis, &options).message;
-}
-
-/* The answer, that there is no parse, stands even if the search for the reason fails. */
-static void explain_failure(Line *line, const Analysis *analysis) {
-    Explanation explanation = {line, analysis, "the search for the reason was cut off"};
-    protect(line->invocation->context, find_explanation, &explanation);
+bool give_count(Line *line, const Forest *forest) {
     if (line->object != NULL) {
-        set_json_string(line, "why", explanation.message);
+        set_json_string(line, "derivations", forest_count(line->arena, forest));
+    } else if (has_option(line->invocation, OPTION_COUNT)) {
+        text_format(&line->output, "%s\n", forest_count(line->arena, forest));
     }
-    note_on_line(line, "no parse: %s", explanation.message);
-}
-
-static void report_obstacles(Line *line, const Analysis *analysis) {
-    Vm *vm = line->invocation->vm;
-    const Obstacles obstacles = find_obstacles(line->arena, analysis);
-    List *unknown = line->object == NULL ? NULL : add_json_list(line, "unknown");
-    for (uint32_t i = 0; i < obstacles.count; i++) {
-        const Term *part = obstacles.items[i].part;
-        fflush(stdout);
-        warn(vm->context, locate_part(line, part), "%s", obstacles.items[i].message);
-        if (unknown != NULL && obstacles.items[i].is_unknown) {
-            list_push(vm, unknown,
-                      part->kind == TERM_WORD
-                          ? symbol_value(vm, part->symbol)
-                          : string_value(vm, slice_of(term_string(line->arena, part))));
-        }
-    }
-    if (analysis->forest->node_count > 0 || obstacles.count > 0 ||
-        has_option(line->invocation, OPTION_COUNT) || analysis->input->size == 1) {
-        return;
-    }
-    if (analysis->kind == INPUT_SENTENCE) {
-        explain_failure(line, analysis);
-    } else if (line->object == NULL) {
-        note_on_line(line, "no sentence");
-    }
-}
-
-const Analysis *analyse_line(Line *line) {
-    const InputKind kind = line->kind;
-    Invocation *invocation = line->invocation;
-    const Term *input =
-        kind == INPUT_MEANING
-            ? invocation->vm->frontend.read_term(line->arena, line->source, TERM_BAG)
-            : term_of_words(line->arena, line->source->text, (Location){line->source, 0});
-    SearchOptions options = search_options(invocation->vm);
-    options.filters = invocation->filters;
-    const Analysis *analysis = analyse(line->arena, line->grammar, kind, input, &options);
-    if (line->object != NULL) {
-        set_json_string(line, "derivations", forest_count(line->arena, analysis->forest));
-    } else if (has_option(invocation, OPTION_COUNT)) {
-        text_format(&line->output, "%s\n", forest_count(line->arena, analysis->forest));
-    }
-    report_obstacles(line, analysis);
-    return has_option(invocation, OPTION_COUNT) ? NULL : analysis;
+    return has_option(line->invocation, OPTION_COUNT);
 }
 
 /* JSON must be UTF-8, even where the line is not. */
@@ -186,6 +109,7 @@ static void open_line(Batch *batch) {
     line->arena = arena_open(line->invocation->context);
     line->output = (Text){.arena = line->arena};
     line->wanted = batch->wanted;
+    line->given = 0;
     Source *source = source_create(line->arena, batch->name, batch->text);
     source->lines_before = batch->lines_done;
     line->source = source;
@@ -218,7 +142,9 @@ static void answer_with_failure(Batch *batch) {
     } else if (has_option(invocation, OPTION_COUNT)) {
         text_add(&line->output, "error");
     }
-    text_add(&line->output, line->output.count > 0 ? "\n" : "");
+    const bool keeps_line = line->has_one_line && !has_option(invocation, OPTION_FEATURES) &&
+                            !has_option(invocation, OPTION_PERPLEXITY);
+    text_add(&line->output, line->output.count > 0 || keeps_line ? "\n" : "");
     print_text(invocation, &line->output);
 }
 
@@ -226,8 +152,8 @@ static void answer_text(Batch *batch, Slice text) {
     Invocation *invocation = batch->line.invocation;
     batch->text = text;
     open_line(batch);
-    if (batch->lines_done > 0 && !has_option(invocation, OPTION_JSON) &&
-        !has_option(invocation, OPTION_COUNT)) {
+    if (batch->lines_done > 0 && !batch->line.has_one_line &&
+        !has_option(invocation, OPTION_JSON) && !has_option(invocation, OPTION_COUNT)) {
         text_add(&batch->line.output, "\n");
         print_text(invocation, &batch->line.output);
     }
@@ -247,7 +173,10 @@ static void answer_blank_lines(Batch *batch) {
 
 static void process_source(Batch *batch, const Source *source) {
     batch->name = source->name;
+    const uint32_t total =
+        source->line_starts.count - (vector_last(&source->line_starts) == source->text.length);
     for (uint32_t i = 0; i < source->line_starts.count; i++) {
+        show_progress(batch->line.invocation, i, total);
         Slice text = locate((Location){source, source->line_starts.items[i]}).after;
         if (slice_trim(text).length == 0) {
             batch->blank_lines += source->line_starts.items[i] < source->text.length;
@@ -273,10 +202,13 @@ static void try_empty_input(void *data) {
 
 /* Editors leave blank lines at the end, so those are inputs only if they have a result. */
 static void finish_input(Batch *batch) {
-    if (batch->blank_lines > 0 && batch->lines_done > 0) {
+    if (batch->line.grammar == NULL) {
+        batch->blank_lines = 0;
+    } else if (batch->blank_lines > 0 && batch->lines_done > 0) {
         protect(batch->line.invocation->context, try_empty_input, batch);
     }
     answer_blank_lines(batch);
+    hide_progress(batch->line.invocation);
 }
 
 static void free_buffer(void *resource) {
@@ -296,18 +228,17 @@ static void process_stream(Batch *batch, Arena *arena) {
     }
 }
 
-void answer_lines(Invocation *invocation, InputKind kind, void (*answer)(Line *line),
-                  uint64_t usual_count) {
+void answer_lines(Line model, void (*answer)(Line *line)) {
+    Invocation *invocation = model.invocation;
     if (has_option(invocation, OPTION_K) && has_option(invocation, OPTION_ALL)) {
         fail(invocation->context, FAILURE_ERROR, NOWHERE, "give either -k or --all, not both");
     }
     Batch batch = {
         .answer = answer,
         .wanted = number_option(invocation, OPTION_K,
-                                has_option(invocation, OPTION_ALL) ? UINT64_MAX : usual_count),
+                                has_option(invocation, OPTION_ALL) ? UINT64_MAX : model.wanted),
+        .line = model,
     };
-    batch.line =
-        (Line){.invocation = invocation, .kind = kind, .grammar = open_grammar(invocation)};
     list_push(invocation->vm, invocation->vm->kept, NIL); /* the place of each line's object */
     const char *path = invocation->operands.count > 1 ? invocation->operands.items[1] : "-";
     Arena *arena = arena_open(invocation->context);

@@ -28,6 +28,25 @@ typedef enum {
     OPTION_HTML,
     OPTION_GRADESCOPE,
     OPTION_FEEDBACK,
+    OPTION_ORDER,
+    OPTION_SMOOTHING,
+    OPTION_ADD,
+    OPTION_HELD_OUT,
+    OPTION_UNIT,
+    OPTION_PERPLEXITY,
+    OPTION_REVERSE,
+    OPTION_INPUT,
+    OPTION_GLUE,
+    OPTION_MAX_SPAN,
+    OPTION_PASS_THROUGH,
+    OPTION_WEIGHTS,
+    OPTION_LM,
+    OPTION_BEAM,
+    OPTION_EXACT,
+    OPTION_RERANK,
+    OPTION_DERIVATIONS,
+    OPTION_FEATURES,
+    OPTION_EXPLAIN,
     OPTION_K,
     OPTION_ALL,
     OPTION_SCORES,
@@ -50,6 +69,10 @@ typedef enum {
     (OPTION_BIT(COUNT) | OPTION_BIT(K) | OPTION_BIT(ALL) | OPTION_BIT(SCORES) | OPTION_BIT(JSON) | \
      OPTION_BIT(GRAMMAR) | OPTION_BIT(NO_FILTER))
 
+#define RANKING_OPTIONS                                                                            \
+    (OPTION_BIT(WEIGHTS) | OPTION_BIT(LM) | OPTION_BIT(BEAM) | OPTION_BIT(EXACT) |                 \
+     OPTION_BIT(RERANK) | OPTION_BIT(DERIVATIONS) | OPTION_BIT(FEATURES) | OPTION_BIT(EXPLAIN))
+
 typedef struct Invocation Invocation;
 
 typedef struct {
@@ -68,14 +91,24 @@ struct Invocation {
     unsigned filters;
     VECTOR(const char *) operands;
     int status;
+    int64_t progress_start; /* 0 where no bar is wanted */
+    bool shows_progress;
 };
 
 extern const Command script_command, parse_command, generate_command, disassemble_command,
-    convert_command, sentences_command, check_command, grade_command;
+    convert_command, sentences_command, check_command, grade_command, translate_command,
+    lm_train_command, lm_score_command;
 
 /* options.c. A script's own arguments, after its name, are left as they are. */
 void read_options(Invocation *invocation, char *const *arguments);
 uint64_t number_option(const Invocation *invocation, Option option, uint64_t otherwise);
+uint64_t bounded_option(const Invocation *invocation, Option option, uint64_t otherwise,
+                        uint64_t least, uint64_t most);
+double real_option(const Invocation *invocation, Option option, double otherwise);
+
+/* The position of its value among the names; 0 where it is not given. */
+uint32_t choice_option(const Invocation *invocation, Option option, const char *const *names,
+                       uint32_t count);
 uint32_t length_option(const Invocation *invocation);
 
 /* The options that were given, as a map for a script: `--max-length 7` is `max_length: 7`. */
@@ -99,24 +132,31 @@ void report_failure(Invocation *invocation);
 /* Writes the text to standard output, and empties it. */
 void print_text(Invocation *invocation, Text *text);
 
+void print_json(Invocation *invocation, Value value);
+
+/* progress.c. The first call has `done` 0. */
+void show_progress(Invocation *invocation, uint32_t done, uint32_t total);
+void hide_progress(Invocation *invocation);
+
 /* batch.c: commands that answer each line of a file */
 typedef struct {
     Invocation *invocation;
     InputKind kind;
-    const CompiledGrammar *grammar;
-    Arena *arena; /* closed after the line */
+    const CompiledGrammar *grammar; /* NULL unless the command parses or generates */
+    void *job;                      /* the command's own */
+    bool has_one_line;              /* for each input, so that no blank line is put between */
+    Arena *arena;                   /* closed after the line */
     const Source *source;
     Text output;
-    Map *object; /* with --json */
-    uint64_t wanted;
+    Map *object;            /* with --json */
+    uint64_t wanted, given; /* results */
 } Line;
 
-/* `usual_count` is how many results a line gets without -k or --all. */
-void answer_lines(Invocation *invocation, InputKind kind, void (*answer)(Line *line),
-                  uint64_t usual_count);
+/* The model's `wanted` is how many results a line gets without -k or --all. */
+void answer_lines(Line model, void (*answer)(Line *line));
 
-/* Searches, reports what stands in the way, and deals with --count. Returns NULL if that is all. */
-const Analysis *analyse_line(Line *line);
+/* Returns whether the count is all that is wanted. */
+bool give_count(Line *line, const Forest *forest);
 
 /* Adds a list to the line's JSON object. */
 List *add_json_list(Line *line, const char *key);
@@ -127,5 +167,22 @@ void note_endless(Line *line, const Forest *forest, const char *things, uint64_t
 
 /* Says, in the output's own way, that there are more results than were shown. */
 void note_shortened(Line *line, const char *things);
+
+/* analysis.c. Searches, says what stands in the way, and counts. Returns NULL if that is all. */
+const Analysis *analyse_line(Line *line);
+
+/* ranking.c */
+typedef struct {
+    const Weights *weights; /* these two may be NULL */
+    const NgramModel *model;
+    Factor factor;
+    uint32_t beam;
+    uint32_t reranked; /* the length of the list, or NONE */
+    uint64_t searches, pruned;
+} Ranking;
+
+Ranking open_ranking(Invocation *invocation, uint32_t usual_beam);
+void give_ranked(Line *line, Ranking *ranking, const Forest *forest, const char *things);
+void note_pruning(Invocation *invocation, const Ranking *ranking);
 
 #endif

@@ -9,7 +9,11 @@ static void run(Invocation *invocation) {
     }
     start_interpreter(invocation);
     Text text = {.arena = invocation->vm->arena};
-    export_grammar(&text, grammar_of(load_grammar(invocation->vm, path, NULL)));
+    if (path_has_ending(path, ".scfg")) {
+        sync_print(&text, transducer_of(read_sync(invocation->vm, path))->grammar);
+    } else {
+        export_grammar(&text, grammar_of(load_grammar(invocation->vm, path, NULL)));
+    }
     print_text(invocation, &text);
 }
 

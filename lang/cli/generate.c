@@ -3,53 +3,31 @@
 
 enum { USUAL_COUNT = 100 };
 
-static void give_sentence(Line *line, List *results, const Forest *forest, Derivation derivation) {
-    Vm *vm = line->invocation->vm;
-    const double score = derivation_score(forest, derivation);
-    if (results == NULL && has_option(line->invocation, OPTION_SCORES)) {
-        text_format(&line->output, "%.6g\t", score);
-    }
-    derivation_print_words(&line->output, forest, derivation);
-    if (results == NULL) {
-        text_add(&line->output, "\n");
-        print_text(line->invocation, &line->output);
-        return;
-    }
-    const Value result = map_value(vm);
-    map_set_field(vm, result.map, "text", string_value(vm, text_slice(&line->output)));
-    map_set_field(vm, result.map, "score", real_value(score));
-    list_push(vm, results, result);
-    line->output.count = 0;
-}
-
 static void answer(Line *line) {
-    Vm *vm = line->invocation->vm;
+    Ranking *ranking = line->job;
     const Analysis *analysis = analyse_line(line);
-    if (analysis == NULL) {
-        return;
-    }
-    List *results = NULL;
-    if (line->object != NULL) {
-        results = add_json_list(line, "results");
-        map_set_field(vm, line->object, "search", string_value(vm, slice_of("exact")));
-    }
-    Listing *listing = listing_of_texts(line->arena, analysis->forest);
-    if (forest_has_endless_texts(analysis->forest)) {
-        note_endless(line, analysis->forest, "sentences", USUAL_COUNT);
-    }
-    Derivation derivation;
-    for (uint64_t shown = 0; listing_next(listing, &derivation); shown++) {
-        if (shown == line->wanted) {
-            note_shortened(line, "sentences");
-            return;
-        }
-        give_sentence(line, results, analysis->forest, derivation);
+    if (analysis != NULL) {
+        give_ranked(line, ranking,
+                    ranking->weights == NULL
+                        ? analysis->forest
+                        : forest_weigh(line->arena, analysis->forest, ranking->weights),
+                    "sentences");
     }
 }
 
 static void run(Invocation *invocation) {
-    answer_lines(invocation, has_option(invocation, OPTION_WORDS) ? INPUT_WORDS : INPUT_MEANING,
-                 answer, USUAL_COUNT);
+    Ranking ranking = open_ranking(invocation, AFFORDABLE_SEARCH);
+    const CompiledGrammar *grammar = open_grammar(invocation);
+    if (ranking.weights != NULL) {
+        check_grammar_weights(grammar->source, ranking.weights, ranking.model != NULL);
+    }
+    answer_lines((Line){.invocation = invocation,
+                        .kind = has_option(invocation, OPTION_WORDS) ? INPUT_WORDS : INPUT_MEANING,
+                        .grammar = grammar,
+                        .job = &ranking,
+                        .wanted = USUAL_COUNT},
+                 answer);
+    note_pruning(invocation, &ranking);
 }
 
 const Command generate_command = {
@@ -57,7 +35,7 @@ const Command generate_command = {
     "GRAMMAR [FILE]",
     1,
     2,
-    BATCH_OPTIONS | OPTION_BIT(WORDS),
+    BATCH_OPTIONS | RANKING_OPTIONS | OPTION_BIT(WORDS),
     run,
     "Give the distinct sentences for each meaning.\n"
     "FILE has one bag of predicates a line, and is standard input unless given. Each gets 100\n"

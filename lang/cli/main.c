@@ -18,12 +18,13 @@ static const Command library_command = {
 };
 
 static const Command *const commands[] = {
-    &parse_command, &generate_command, &sentences_command,   &check_command,
-    &grade_command, &convert_command,  &disassemble_command, &library_command,
+    &parse_command,    &generate_command,    &translate_command, &lm_train_command,
+    &lm_score_command, &sentences_command,   &check_command,     &grade_command,
+    &convert_command,  &disassemble_command, &library_command,
 };
 
 static void print_overview(void) {
-    printf("vlot: write a grammar once, then parse and generate with it.\n\n"
+    printf("vlot: write a grammar once, then parse, generate and translate with it.\n\n"
            "  vlot %s\n      %s\n",
            script_command.operands, script_command.summary);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -33,6 +34,15 @@ static void print_overview(void) {
     printf("\nGRAMMAR is a file with one of the endings " GRAMMAR_ENDINGS ".\n"
            "Every command takes these options; `vlot COMMAND --help` gives its own.\n");
     print_common_options();
+}
+
+/* Returns NULL where help is wanted. */
+static const Command *choose_lm_command(Context *context, const char *word) {
+    static const char *const names[] = {"train", "score", "--help"};
+    const Command *const found[] = {&lm_train_command, &lm_score_command, NULL};
+    return word == NULL ? NULL
+                        : found[choose_name(context, "the word after lm", slice_of(word), names,
+                                            COUNT_OF(names))];
 }
 
 static const Command *choose_command(Context *context, const char *word) {
@@ -67,9 +77,17 @@ static void run(void *data) {
         puts(PACKAGE_STRING);
         return;
     }
-    const Command *command = choose_command(invocation->context, arguments[0]);
+    const bool is_lm = strcmp(arguments[0], "lm") == 0;
+    const Command *command = is_lm ? choose_lm_command(invocation->context, arguments[1])
+                                   : choose_command(invocation->context, arguments[0]);
+    if (command == NULL) {
+        print_command_help(&lm_train_command);
+        puts("");
+        print_command_help(&lm_score_command);
+        return;
+    }
     invocation->command = command;
-    read_options(invocation, arguments + (command != &script_command));
+    read_options(invocation, arguments + (command != &script_command) + is_lm);
     if (!has_option(invocation, OPTION_HELP)) {
         command->run(invocation);
     } else if (command == &script_command) {

@@ -1,6 +1,7 @@
 /* Reads options, and describes them. */
 #include "lang/cli/cli.h"
 
+#include "runtime/base/lines.h"
 #include "runtime/base/suggest.h"
 
 #include <errno.h>
@@ -32,6 +33,28 @@ static const struct {
                            "write results.json; for a class, a folder of them"},
     [OPTION_FEEDBACK] = {"--feedback", "FOLDER", "write a text for each student"},
     [OPTION_WORDS] = {"--words", NULL, "each input is a bag of words, to be put in order"},
+    [OPTION_ORDER] = {"--order", "N", "count n-grams of up to N words, not 3"},
+    [OPTION_SMOOTHING] = {"--smoothing", "NAME",
+                          "kneser-ney (the usual), katz, interpolated, add-k or none"},
+    [OPTION_ADD] = {"--add", "K", "for add-k: add K to each count, not 1"},
+    [OPTION_HELD_OUT] = {"--held-out", "FILE", "for interpolated: fit the weights on this text"},
+    [OPTION_UNIT] = {"--unit", "NAME", "the model is of words (the usual), tags or characters"},
+    [OPTION_PERPLEXITY] = {"--perplexity", NULL, "give the perplexity of the whole text"},
+    [OPTION_REVERSE] = {"--reverse", NULL, "read the rules' right sides, and say the left"},
+    [OPTION_INPUT] = {"--input", "FORM", "each line is a text, a lattice or a tree"},
+    [OPTION_GLUE] = {"--glue", "GRAMMAR", "add these rules, which may span any number of words"},
+    [OPTION_MAX_SPAN] = {"--max-span", "N", "let the grammar's own rules span N words at most"},
+    [OPTION_PASS_THROUGH] = {"--pass-through", NULL, "let any word stand for itself"},
+    [OPTION_WEIGHTS] = {"--weights", "FILE", "weigh the features: a name and a number a line"},
+    [OPTION_LM] = {"--lm", "ARPA", "rank with this n-gram model"},
+    [OPTION_BEAM] = {"--beam", "N", "for --lm: keep N edges at each node"},
+    [OPTION_EXACT] = {"--exact", NULL, "for --lm: prune nothing"},
+    [OPTION_RERANK] = {"--rerank", "N",
+                       "for --lm: score only the N results that are best without it"},
+    [OPTION_DERIVATIONS] = {"--derivations", NULL,
+                            "list each derivation, even if its text repeats"},
+    [OPTION_FEATURES] = {"--features", NULL, "print id ||| words ||| features ||| score"},
+    [OPTION_EXPLAIN] = {"--explain", NULL, "show how each result came about"},
     [OPTION_K] = {"-k", "N", "give at most N results for each input"},
     [OPTION_ALL] = {"--all", NULL, "give all results"},
     [OPTION_SCORES] = {"--scores", NULL, "put each result's score, and a tab, before it"},
@@ -89,8 +112,8 @@ static int read_option(Invocation *invocation, char *const *arguments) {
     return takes_value && joined == NULL ? 2 : 1;
 }
 
-static uint64_t bounded_option(const Invocation *invocation, Option option, uint64_t otherwise,
-                               uint64_t least, uint64_t most) {
+uint64_t bounded_option(const Invocation *invocation, Option option, uint64_t otherwise,
+                        uint64_t least, uint64_t most) {
     const char *text = invocation->values[option];
     if (text == NULL) {
         return otherwise;
@@ -113,6 +136,24 @@ static uint64_t bounded_option(const Invocation *invocation, Option option, uint
 
 uint64_t number_option(const Invocation *invocation, Option option, uint64_t otherwise) {
     return bounded_option(invocation, option, otherwise, 0, UINT64_MAX);
+}
+
+double real_option(const Invocation *invocation, Option option, double otherwise) {
+    const char *text = invocation->values[option];
+    double number = otherwise;
+    if (text != NULL && (!read_real(slice_of(text), &number) || number < 0)) {
+        fail(invocation->context, FAILURE_ERROR, NOWHERE, "%s needs a number from 0 up, not '%s'",
+             options[option].name, text);
+    }
+    return number;
+}
+
+uint32_t choice_option(const Invocation *invocation, Option option, const char *const *names,
+                       uint32_t count) {
+    const char *text = invocation->values[option];
+    return text == NULL ? 0
+                        : choose_name(invocation->context, options[option].name, slice_of(text),
+                                      names, count);
 }
 
 uint32_t length_option(const Invocation *invocation) {

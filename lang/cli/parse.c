@@ -70,7 +70,7 @@ static void list_trees(Line *line, const Analysis *analysis) {
 
 static void list_meanings(Line *line, const Analysis *analysis) {
     List *meanings = add_json_list(line, "meanings");
-    MeaningListing *listing = meanings_of_forest(line->arena, analysis);
+    MeaningListing *listing = meanings_of_forest(line->arena, analysis->forest);
     for (const Term *bag; (bag = meanings_next(listing)) != NULL;) {
         if (meanings->count == line->wanted) {
             note_shortened(line, "meanings");
@@ -95,7 +95,11 @@ static void answer(Line *line) {
 }
 
 static void run(Invocation *invocation) {
-    answer_lines(invocation, INPUT_SENTENCE, answer, USUAL_COUNT);
+    answer_lines((Line){.invocation = invocation,
+                        .kind = INPUT_SENTENCE,
+                        .grammar = open_grammar(invocation),
+                        .wanted = USUAL_COUNT},
+                 answer);
 }
 
 const Command parse_command = {

@@ -1,17 +1,11 @@
 /* `vlot sentences`: a grammar's language. */
 #include "runtime/check/sentences.h"
 #include "lang/cli/cli.h"
-#include "runtime/lib/json.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
 enum { SHOWN_ON_TERMINAL = 100, UNUSED_RULES_NAMED = 20 };
-
-static void print_json(Invocation *invocation, Text *text, Value object) {
-    value_write_json(invocation->vm, text, object, false);
-    collect_if_due(invocation->vm);
-}
 
 static void print_answer(Invocation *invocation, Text *text, const char *key) {
     if (has_option(invocation, OPTION_JSON)) {
@@ -19,10 +13,11 @@ static void print_answer(Invocation *invocation, Text *text, const char *key) {
         map_set_field(invocation->vm, object.map, key,
                       string_value(invocation->vm, text_slice(text)));
         text->count = 0;
-        print_json(invocation, text, object);
+        print_json(invocation, object);
+    } else {
+        text_add(text, "\n");
+        print_text(invocation, text);
     }
-    text_add(text, "\n");
-    print_text(invocation, text);
 }
 
 static void list_sentences(Invocation *invocation, Language *language, Text *text) {
@@ -76,12 +71,11 @@ static void cover_rules(Invocation *invocation, Language *language, Text *text) 
     const CoveringSet set = find_covering_set(text->arena, language, length_option(invocation));
     for (uint32_t i = 0; i < set.sentences.count; i++) {
         if (has_option(invocation, OPTION_JSON)) {
-            print_json(invocation, text, covering_value(invocation->vm, &set.sentences.items[i]));
+            print_json(invocation, covering_value(invocation->vm, &set.sentences.items[i]));
         } else {
             term_print_words(text, set.sentences.items[i].sentence);
+            print_answer(invocation, text, "text");
         }
-        text_add(text, "\n");
-        print_text(invocation, text);
     }
     fflush(stdout);
     if (set.searched_up_to != NONE) {

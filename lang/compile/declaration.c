@@ -35,9 +35,9 @@ static void end_addition(Compiler *compiler, Register callee, const Syntax *node
 
 static void compile_grammar(Compiler *compiler, const Syntax *node) {
     const bool is_global = is_top_level(compiler);
+    static const char *const builtins[] = {"%grammar", "%lexicon", "%sync"};
     compiler->module->declares_grammar = true;
-    const Register grammar =
-        begin_builtin(compiler, node->kind == SYNTAX_GRAMMAR ? "%grammar" : "%lexicon");
+    const Register grammar = begin_builtin(compiler, builtins[node->kind - SYNTAX_GRAMMAR]);
     emit_string(compiler, take_register(compiler), node->symbol);
     end_builtin(compiler, grammar, node);
     declare(compiler, node->symbol, grammar);
@@ -54,7 +54,7 @@ static void compile_grammar(Compiler *compiler, const Syntax *node) {
 static void compile_setting(Compiler *compiler, const char *builtin, const Syntax *node) {
     const Register callee = begin_addition(compiler, builtin, node);
     for_each_syntax (part, node) {
-        if (node->kind == SYNTAX_USE) {
+        if (node->kind == SYNTAX_USE || node->kind == SYNTAX_SYNC_RULE) {
             compile_pushed(compiler, part);
         } else {
             lower_term(&compiler->lowering, part);
@@ -169,6 +169,7 @@ void compile_declaration(Compiler *compiler, const Syntax *node) {
     switch (node->kind) {
     case SYNTAX_GRAMMAR:
     case SYNTAX_LEXICON:
+    case SYNTAX_SYNC:
         if (node->symbol == NO_SYMBOL) {
             compile_block(compiler, node->first, NONE);
         } else {
@@ -180,6 +181,9 @@ void compile_declaration(Compiler *compiler, const Syntax *node) {
         break;
     case SYNTAX_RULE:
         compile_rule(compiler, node);
+        break;
+    case SYNTAX_SYNC_RULE:
+        compile_setting(compiler, "%sync rule", node);
         break;
     case SYNTAX_ENTRY:
         compile_entry(compiler, node);

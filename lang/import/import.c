@@ -41,3 +41,8 @@ void import_grammar(Grammar *grammar, const char *path) {
     grammar->location = (Location){source, 0};
     formats[find_format(path)].read(grammar, source);
 }
+
+void import_sync(SyncGrammar *grammar, const Source *source, bool is_tree_grammar) {
+    grammar->location = (Location){source, 0};
+    (is_tree_grammar ? import_rtg : import_scfg)(grammar, source);
+}

@@ -25,6 +25,12 @@ static const char *find_advice(const Reader *reader, const Nest *block) {
     if (nest->in_terms && (token.kind == '(' || token.kind == '[')) {
         return "; brackets must touch the name that they belong to";
     }
+    if (token.kind == TOKEN_PAIRS_WITH && !block->is_sync) {
+        return "; a rule with two sides belongs in a block: sync NAME { ... }";
+    }
+    if (token.kind == TOKEN_NEWLINE && block->statement.kind == TOKEN_SYNC_RULE) {
+        return "; a synchronous rule is: rule STATE -> SIDE <=> SIDE";
+    }
     if (token.kind == TOKEN_ARROW && block->in_rule) {
         return "; a rule with no daughters needs (), or it runs on into the next line";
     }

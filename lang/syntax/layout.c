@@ -33,7 +33,7 @@ static const Keyword declarations[] = {
     {"default", TOKEN_DEFAULT}, {"extend", TOKEN_EXTEND},   {"grammar", TOKEN_GRAMMAR},
     {"head", TOKEN_HEAD},       {"lexicon", TOKEN_LEXICON}, {"rule", TOKEN_RULE},
     {"sort", TOKEN_SORT},       {"start", TOKEN_START},     {"use", TOKEN_USE},
-    {NULL, TOKEN_NAME},
+    {"sync", TOKEN_SYNC},       {NULL, TOKEN_NAME},
 };
 
 static const Keyword literals[] = {{"term", TOKEN_TERM}, {"sem", TOKEN_SEM}, {NULL, TOKEN_NAME}};
@@ -94,6 +94,7 @@ static void open_block(Reader *reader) {
         .kind = outer->awaits_arms ? NEST_ARMS : NEST_BLOCK,
         .in_terms = outer->awaits_arms,
         .is_declaring = outer->is_declaring || outer->awaits_declarations,
+        .is_sync = outer->awaits_declarations ? outer->awaits_sync : outer->is_sync,
     };
     outer->awaits_arms = outer->awaits_declarations = false;
     open_nest(reader, block);
@@ -108,15 +109,16 @@ static void follow_modes(Nest *nest, int kind) {
     if (kind == TOKEN_NEWLINE ? nest->kind != NEST_BRACKET
                               : kind == ',' && nest->kind == NEST_ARMS && !nest->in_terms) {
         end_statement(nest);
-    } else if (kind == TOKEN_RULE || kind == TOKEN_ENTRY) {
+    } else if (IS_ONE_OF(kind, TOKEN_RULE, TOKEN_SYNC_RULE, TOKEN_ENTRY)) {
         nest->in_terms = nest->in_rule = true;
     } else if (IS_ONE_OF(kind, TOKEN_START, TOKEN_SORT, TOKEN_DEFAULT, TOKEN_HEAD) ||
                (nest->in_rule && (kind == '|' || kind == TOKEN_WITH))) {
         nest->in_terms = true;
     } else if (IS_ONE_OF(kind, TOKEN_WHERE, '@', TOKEN_GIVES)) {
         nest->in_terms = false;
-    } else if (IS_ONE_OF(kind, TOKEN_GRAMMAR, TOKEN_LEXICON, TOKEN_EXTEND)) {
+    } else if (IS_ONE_OF(kind, TOKEN_GRAMMAR, TOKEN_LEXICON, TOKEN_EXTEND, TOKEN_SYNC)) {
         nest->awaits_declarations = true;
+        nest->awaits_sync = kind == TOKEN_SYNC;
     } else if (kind == TOKEN_MATCH) {
         nest->awaits_arms = true;
     }
@@ -156,9 +158,9 @@ static bool ends_expression(int kind) {
 static bool line_goes_on(const Reader *reader, Token next) {
     const Nest *nest = innermost(reader);
     const int last = reader->previous.kind;
-    if (IS_ONE_OF(last, TOKEN_ARROW, TOKEN_GIVES, '|', ',', '&', '=', ':', '@', TOKEN_WHERE,
-                  TOKEN_WITH) ||
-        IS_ONE_OF(next.kind, '|', '@', '.', TOKEN_ARROW, TOKEN_GIVES) ||
+    if (IS_ONE_OF(last, TOKEN_ARROW, TOKEN_GIVES, TOKEN_PAIRS_WITH, '|', ',', '&', '=', ':', '@',
+                  TOKEN_WHERE, TOKEN_WITH) ||
+        IS_ONE_OF(next.kind, '|', '@', '.', TOKEN_ARROW, TOKEN_GIVES, TOKEN_PAIRS_WITH) ||
         spells(reader, next, "where") || spells(reader, next, "else") ||
         spells(reader, next, "catch") || (nest->in_rule && spells(reader, next, "with"))) {
         return true;
@@ -213,7 +215,8 @@ static int classify_name(Reader *reader, Token token, bool begins_statement) {
     }
     if (begins_statement && look_up(reader, token, declarations) != TOKEN_NAME &&
         begins_declaration(reader, token)) {
-        return look_up(reader, token, declarations);
+        const int kind = look_up(reader, token, declarations);
+        return kind == TOKEN_RULE && nest->is_sync ? TOKEN_SYNC_RULE : kind;
     }
     if (look_up(reader, token, literals) != TOKEN_NAME && peek(reader).kind == '{' &&
         !nest->awaits_declarations) {

@@ -35,6 +35,7 @@
 #define OPERATION(kind, opcode, span, ...) detailed(NODE(kind, span, __VA_ARGS__), OP_##opcode)
 #define EMPTY ((Chain){NULL, NULL})
 #define ONE(node) chain_add(EMPTY, node)
+#define PIECE(kind, span, value) chain_add(ONE(LEAF(STRING, span, symbol_of(reader->context, kind))), value)
 
 static Syntax *detailed(Syntax *node, unsigned detail) {
     node->detail = (uint8_t)detail;
@@ -54,6 +55,11 @@ static Syntax *after_comma(Syntax *node) {
 static Chain prepend(Syntax *node, Chain chain) {
     node->next = chain.first;
     return (Chain){node, chain.first == NULL ? node : chain.last};
+}
+
+static Chain joined(Chain left, Chain right) {
+    left.last->next = right.first;
+    return (Chain){left.first, right.last};
 }
 
 /* A chain of one stands for itself. */
@@ -98,17 +104,18 @@ static void vlot_error(const Span *span, Reader *reader, const char *message) {
 %token <Symbol> STRING_START STRING_MIDDLE STRING_END "the rest of the string"
 %token SPLICE "'$('" ANONYMOUS "'_'" ARGUMENTS "arguments" FEATURES "features"
 %token MAP "a map" PREDICATES "predicates"
-%token ARROW "'->'" GIVES "'=>'" EQUAL NOT_EQUAL AT_MOST AT_LEAST FLOOR_DIVIDE POWER
+%token ARROW "'->'" GIVES "'=>'" PAIRS_WITH "'<=>'" EQUAL NOT_EQUAL AT_MOST AT_LEAST FLOOR_DIVIDE POWER
 %token ADD_TO SUBTRACT_FROM MULTIPLY_BY DIVIDE_BY
 %token AND AS "'as'" BREAK CATCH "'catch'" CONTINUE ELSE "'else'" FALSE FN FOR "'for'" IF "'if'"
 %token IMPORT IN "'in'" LET MATCH NIL NOT OR RETURN THROW TRUE TRY WHERE "'where'" WHILE
-%token DEFAULT EXTEND GRAMMAR HEAD LEXICON RULE SEM SORT START TERM USE WITH "'with'"
+%token DEFAULT EXTEND GRAMMAR HEAD LEXICON RULE SEM SORT START SYNC SYNC_RULE TERM USE WITH "'with'"
 
 %type <Syntax *> statement action declaration block expression operand conditional function body
 %type <Syntax *> string argument parameter key arm arm_body pattern targets name condition
 %type <Syntax *> side part bag predicates test weight words_item daughter single
 %type <Syntax *> term choice element primary structure atom splice feature feature_name
-%type <Syntax *> arguments features
+%type <Syntax *> arguments features label sync_side
+%type <Chain> pieces piece sync_rule
 %type <Chain> statements lines arms arm_lines expressions expression_list call_arguments
 %type <Chain> argument_list parameters parameter_list pairs pair_list names string_parts
 %type <Chain> sides parts words daughters options terms term_list both alternatives elements
@@ -359,6 +366,47 @@ declaration
     | RULE term ARROW sides { $$ = OVER(RULE, @$, prepend(LEAF(NOTHING, @1, NO_SYMBOL), prepend($2, $4))); }
     | RULE atom ':' term ARROW sides { $$ = OVER(RULE, @$, prepend($2, prepend($4, $6))); }
     | ENTRY parts { $$ = OVER(ENTRY, @$, $2); }
+    | SYNC NAME block { $$ = named(NODE(SYNC, @2, $3), $2); }
+    | SYNC_RULE sync_rule { $$ = OVER(SYNC_RULE, @$, prepend(LEAF(NIL, @1, NO_SYMBOL), $2)); }
+    | SYNC_RULE label ':' sync_rule { $$ = OVER(SYNC_RULE, @$, prepend($2, $4)); }
+    ;
+
+sync_rule
+    : label ARROW sync_side PAIRS_WITH sync_side { $$ = chain_add(chain_add(ONE($1), $3), $5); }
+    | sync_rule '@' expression { $$ = chain_add($1, $3); }
+    ;
+
+sync_side
+    : '(' ')' { $$ = OVER(LIST, @$, EMPTY); }
+    | pieces { $$ = OVER(LIST, @$, $1); }
+    ;
+
+pieces
+    : piece
+    | pieces comma piece { $$ = joined($1, $3); }
+    ;
+
+piece
+    : string { $$ = PIECE("word", @1, $1); }
+    | splice { $$ = PIECE("word", @1, $1->first); }
+    | VARIABLE { $$ = PIECE("link", @1, LEAF(STRING, @1, $1)); }
+    | VARIABLE ':' label { $$ = joined(PIECE("link", @1, LEAF(STRING, @1, $1)), PIECE("state", @3, $3)); }
+    | label ARGUMENTS ')' { $$ = joined(PIECE("open", @1, $1), PIECE("close", @3, LEAF(NIL, @3, NO_SYMBOL))); }
+    | label ARGUMENTS pieces ')' {
+          $$ = joined(joined(PIECE("open", @1, $1), $3), PIECE("close", @4, LEAF(NIL, @4, NO_SYMBOL)));
+      }
+    | NAME {
+          diagnose(reader->context, reader_place(reader, @1.start),
+                   "a word stands in quotes, and a link is written ?name:state");
+          $$ = PIECE("word", @1, LEAF(STRING, @1, $1));
+      }
+    ;
+
+label
+    : NAME { $$ = LEAF(STRING, @$, $1); }
+    | NUMBER { $$ = LEAF(STRING, @$, $1); }
+    | string
+    | splice { $$ = $1->first; }
     ;
 
 feature_names

@@ -25,11 +25,12 @@ typedef enum { NEST_BLOCK, NEST_ARMS, NEST_BRACKET } NestKind;
 typedef struct {
     NestKind kind;
     Token opening;
-    Token statement;   /* the first token of the current one */
-    bool in_statement; /* that token has been read */
-    bool in_terms;     /* keywords are names here, and `<` is a bracket */
-    bool in_rule;      /* or in an entry */
-    bool is_declaring; /* inside a grammar or lexicon */
+    Token statement;           /* the first token of the current one */
+    bool in_statement;         /* that token has been read */
+    bool in_terms;             /* keywords are names here, and `<` is a bracket */
+    bool in_rule;              /* or in an entry */
+    bool is_declaring;         /* inside a grammar or lexicon */
+    bool is_sync, awaits_sync; /* inside a synchronous grammar, or just before its block */
     bool awaits_arms, awaits_declarations;
 } Nest;
 

@@ -136,6 +136,7 @@ QUOTE       \xE2\x80[\x9C\x9D]
 "=>"                        GIVE(TOKEN_GIVES);
 "=="                        GIVE(TOKEN_EQUAL);
 "!="                        GIVE(TOKEN_NOT_EQUAL);
+"<=>"                       GIVE(TOKEN_PAIRS_WITH);
 "<="                        GIVE(TOKEN_AT_MOST);
 ">="                        GIVE(TOKEN_AT_LEAST);
 "//"                        GIVE(TOKEN_FLOOR_DIVIDE);

@@ -49,18 +49,20 @@ typedef enum {
     SYNTAX_IMPORT, /* path; the symbol is the name that it gets, if one is given */
 
     /* Declarations */
-    SYNTAX_GRAMMAR, /* block */
-    SYNTAX_LEXICON, /* block; without a symbol, it is part of its grammar */
-    SYNTAX_EXTEND,  /* grammar, block */
-    SYNTAX_START,   /* term */
-    SYNTAX_SORT,    /* name, term */
-    SYNTAX_USE,     /* expression */
-    SYNTAX_DEFAULT, /* term */
-    SYNTAX_HEAD,    /* names */
-    SYNTAX_RULE,    /* name, mother, sides... */
-    SYNTAX_ENTRY,   /* parts, each a GROUP of its mother and one side */
-    SYNTAX_SIDE,    /* daughters or words, predicates, test, weight */
-    SYNTAX_TEST,    /* expression; the symbol is its text */
+    SYNTAX_GRAMMAR,   /* block */
+    SYNTAX_LEXICON,   /* block; without a symbol, it is part of its grammar */
+    SYNTAX_SYNC,      /* block */
+    SYNTAX_EXTEND,    /* grammar, block */
+    SYNTAX_START,     /* term */
+    SYNTAX_SORT,      /* name, term */
+    SYNTAX_USE,       /* expression */
+    SYNTAX_DEFAULT,   /* term */
+    SYNTAX_HEAD,      /* names */
+    SYNTAX_RULE,      /* name, mother, sides... */
+    SYNTAX_ENTRY,     /* parts, each a GROUP of its mother and one side */
+    SYNTAX_SYNC_RULE, /* name, state, two LISTs of each piece's kind and value, weights... */
+    SYNTAX_SIDE,      /* daughters or words, predicates, test, weight */
+    SYNTAX_TEST,      /* expression; the symbol is its text */
 
     /* Terms, besides NAME, NUMBER, STRING, INTERPOLATION and VARIABLE */
     SYNTAX_SPLICE,    /* expression */

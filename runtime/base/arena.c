@@ -184,6 +184,14 @@ void numbers_append(Arena *arena, Numbers *numbers, const uint32_t *more, uint32
     }
 }
 
+void numbers_reverse(Numbers *numbers) {
+    for (uint32_t low = 0, high = numbers->count; low + 1 < high; low++, high--) {
+        const uint32_t swapped = numbers->items[low];
+        numbers->items[low] = numbers->items[high - 1];
+        numbers->items[high - 1] = swapped;
+    }
+}
+
 bool numbers_contain(const Numbers *numbers, uint32_t number) {
     for (uint32_t i = 0; i < numbers->count; i++) {
         if (numbers->items[i] == number) {

@@ -62,6 +62,7 @@ __attribute__((returns_nonnull)) void *vector_grow(Arena *arena, void *items, ui
 #define vector_last(vector) ((vector)->items[(vector)->count - 1])
 
 void numbers_append(Arena *arena, Numbers *numbers, const uint32_t *more, uint32_t count);
+void numbers_reverse(Numbers *numbers);
 bool numbers_contain(const Numbers *numbers, uint32_t number);
 
 /* Sorts, drops repeats, and returns how many are left. */

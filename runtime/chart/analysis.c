@@ -13,18 +13,6 @@ typedef struct {
     ForestBuilder builder;
 } Search;
 
-static const char *describe_label(const void *maker, uint32_t label, Arena *arena,
-                                  Location *location) {
-    const Analysis *analysis = maker;
-    const uint32_t rule = label == NONE ? NONE : analysis->outcomes.items[label].rule;
-    if (rule == NONE || rule == GOAL_RULE) {
-        return NULL;
-    }
-    const Declaration *declaration = analysis->grammar->rules.items[rule].declaration;
-    *location = declaration->location;
-    return declaration_describe(arena, declaration);
-}
-
 static uint32_t node_of(Search *search, uint32_t item) {
     if (search->nodes[item] == NONE) {
         search->nodes[item] = search->reached.count;
@@ -71,6 +59,11 @@ static Forest *extract_forest(Search *search, uint32_t goal) {
     Numbers edges = {0};
     for (uint32_t next = 0; next < search->reached.count; next++) {
         const uint32_t item = search->reached.items[next];
+        if (search->analysis->kind == INPUT_SENTENCE) {
+            const Item *found = &chart->items.items[item];
+            vector_push(search->builder.arena, &search->builder.spans,
+                        (Pair){found->group->junction, found->far_end});
+        }
         for (uint32_t edge = chart->items.items[item].last_edge; edge != NONE;
              edge = chart->edges.items[edge].previous) {
             vector_push(chart->arena, &edges, edge);
@@ -106,7 +99,7 @@ static void run_search(void *data) {
     analysis->steps = search->chart->combiner->steps;
     analysis->forest = extract_forest(search, goal);
     analysis->forest->maker = analysis;
-    analysis->forest->describe = describe_label;
+    analysis->forest->reader = &analysis_reader;
     if (analysis->kind == INPUT_MEANING) {
         keep_predicates(search);
     }

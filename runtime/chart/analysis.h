@@ -71,6 +71,8 @@ typedef struct {
 Analysis *analyse(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *input,
                   const SearchOptions *options);
 
+extern const EdgeReader analysis_reader;
+
 /* The rule that an edge completes, or NONE. */
 static inline uint32_t rule_of_edge(const Analysis *analysis, const Edge *edge) {
     return edge->label == NONE ? NONE : analysis->outcomes.items[edge->label].rule;

@@ -2,6 +2,7 @@
 
 #include "runtime/chart/input.h"
 #include "runtime/chart/replay.h"
+#include "runtime/forest/lineage.h"
 #include "runtime/term/bag.h"
 #include "runtime/term/formula.h"
 #include "runtime/term/snapshot.h"
@@ -94,6 +95,7 @@ struct MeaningListing {
     Arena *arena;
     Arena *current; /* holds the last meaning, and the replay that it came from */
     const Analysis *analysis;
+    const Forest *forest; /* that is listed: the analysis's, or a descendant */
     Listing *derivations; /* NULL where there is only the one in `edges` */
     Numbers edges;
     uint64_t variant; /* the next way of spelling out the derivation's alternatives */
@@ -104,7 +106,8 @@ struct MeaningListing {
 static void view_meaning(void *data, Derivation derivation, Arena *arena, Numbers *view) {
     const MeaningListing *listing = data;
     Arena *scratch = arena_open(arena_context(arena));
-    Replay *replay = replay_derivation(scratch, listing->analysis, derivation);
+    Replay *replay = replay_derivation(scratch, listing->analysis,
+                                       base_derivation(scratch, listing->forest, derivation));
     TermBuilder builder = {.arena = scratch};
     TermReader reader = term_reader_create(&replay->matcher.heap, &builder);
     reader.shows_identity = true;
@@ -143,13 +146,23 @@ MeaningListing *meanings_of_derivation(Arena *arena, const Analysis *analysis,
     return listing;
 }
 
-MeaningListing *meanings_of_forest(Arena *arena, const Analysis *analysis) {
-    MeaningListing *listing = create_listing(arena, analysis);
-    listing->derivations = listing_create(arena, analysis->forest, view_meaning, listing);
-    Derivation first;
-    if (listing_next(listing->derivations, &first)) {
-        numbers_append(arena, &listing->edges, first.items, first.count);
+static void move_to_next_derivation(MeaningListing *listing) {
+    Derivation next;
+    const bool has_next = listing->derivations != NULL && listing_next(listing->derivations, &next);
+    listing->edges.count = 0;
+    listing->variant = 0;
+    if (has_next) {
+        next = base_derivation(listing->arena, listing->forest, next);
+        numbers_append(listing->arena, &listing->edges, next.items, next.count);
     }
+}
+
+MeaningListing *meanings_of_forest(Arena *arena, const Forest *forest) {
+    const Analysis *analysis = forest->maker;
+    MeaningListing *listing = create_listing(arena, analysis);
+    listing->forest = forest;
+    listing->derivations = listing_create(arena, forest, view_meaning, listing);
+    move_to_next_derivation(listing);
     if (analysis->kind == INPUT_MEANING || !analysis->grammar->has_predicates) {
         listing->derivations = NULL; /* all derivations mean the same */
     }
@@ -190,16 +203,6 @@ static Term *next_variant(MeaningListing *listing) {
     TermBuilder builder = {.arena = arena};
     TermReader reader = term_reader_create(&replay->matcher.heap, &builder);
     return read_bag(&reader, replay);
-}
-
-static void move_to_next_derivation(MeaningListing *listing) {
-    Derivation next;
-    const bool has_next = listing->derivations != NULL && listing_next(listing->derivations, &next);
-    listing->edges.count = 0;
-    listing->variant = 0;
-    if (has_next) {
-        numbers_append(listing->arena, &listing->edges, next.items, next.count);
-    }
 }
 
 const Term *meanings_next(MeaningListing *listing) {

@@ -10,7 +10,8 @@ const Term *derivation_tree(Arena *arena, const Analysis *analysis, Derivation d
 /* Lists distinct meanings, as BAGs with fresh constants for their variables. */
 typedef struct MeaningListing MeaningListing;
 
-MeaningListing *meanings_of_forest(Arena *arena, const Analysis *analysis);
+/* The forest is an analysis's, or descends from one. */
+MeaningListing *meanings_of_forest(Arena *arena, const Forest *forest);
 
 /* There are several where a predicate's argument is still a set of alternatives. */
 MeaningListing *meanings_of_derivation(Arena *arena, const Analysis *analysis,

@@ -7,13 +7,13 @@ typedef struct {
     Address category; /* NONE for a word, or where the rule is unfinished */
     Numbers registers;
     Pendings companions;
-} Piece;
+} Played;
 
 typedef struct {
     Arena *arena;
     const Analysis *analysis;
     Replay *replay;
-    VECTOR(Piece) pieces;
+    VECTOR(Played) pieces;
     ProgramStore input_store;
     ProgramCompiler input_compiler;
 } Player;
@@ -25,7 +25,7 @@ static void bind_to_input(Player *player, Address predicate, uint32_t member) {
                 predicate);
 }
 
-static void finish_rule(Player *player, const Outcome *outcome, Piece *piece) {
+static void finish_rule(Player *player, const Outcome *outcome, Played *piece) {
     const CompiledGrammar *grammar = player->analysis->grammar;
     const Rule *rule = &grammar->rules.items[outcome->rule];
     Replay *replay = player->replay;
@@ -52,7 +52,8 @@ static void finish_rule(Player *player, const Outcome *outcome, Piece *piece) {
     }
 }
 
-static void match_daughter(Player *player, const Step *step, Piece *piece, const Piece *daughter) {
+static void match_daughter(Player *player, const Step *step, Played *piece,
+                           const Played *daughter) {
     const CompiledGrammar *grammar = player->analysis->grammar;
     Matcher *matcher = &player->replay->matcher;
     const NumberSlice live = index_get(&grammar->live_registers, step->parent);
@@ -69,15 +70,15 @@ static void match_daughter(Player *player, const Step *step, Piece *piece, const
     pair_companions(grammar, &matcher->heap, &piece->companions, boundary);
 }
 
-static Piece play_edge(Player *player, const Edge *edge) {
+static Played play_edge(Player *player, const Edge *edge) {
     const CompiledGrammar *grammar = player->analysis->grammar;
-    Piece piece = edge->tail_count == 2 ? vector_pop(&player->pieces) : (Piece){.category = NONE};
+    Played piece = edge->tail_count == 2 ? vector_pop(&player->pieces) : (Played){.category = NONE};
     if (edge->label == NONE) {
         return piece;
     }
     const Outcome *outcome = &player->analysis->outcomes.items[edge->label];
     if (edge->tail_count > 0) {
-        const Piece daughter = vector_pop(&player->pieces);
+        const Played daughter = vector_pop(&player->pieces);
         match_daughter(player, &grammar->steps.items[outcome->step], &piece, &daughter);
     }
     piece.registers.count = 0;
@@ -93,14 +94,6 @@ static Piece play_edge(Player *player, const Edge *edge) {
     return piece;
 }
 
-static void reverse(Numbers *numbers) {
-    for (uint32_t low = 0, high = numbers->count; low + 1 < high; low++, high--) {
-        const uint32_t swapped = numbers->items[low];
-        numbers->items[low] = numbers->items[high - 1];
-        numbers->items[high - 1] = swapped;
-    }
-}
-
 Replay *replay_derivation(Arena *arena, const Analysis *analysis, Derivation derivation) {
     const CompiledGrammar *grammar = analysis->grammar;
     Replay *replay = arena_new(arena, Replay);
@@ -108,7 +101,7 @@ Replay *replay_derivation(Arena *arena, const Analysis *analysis, Derivation der
     replay->mothers = arena_array(arena, Address, derivation.count);
     Player player = {arena, analysis, replay, .input_store = program_store_create(arena)};
     player.input_compiler = program_compiler_create(arena, &player.input_store);
-    Piece top = {.category = NONE};
+    Played top = {.category = NONE};
     vector_reserve(arena, &player.pieces, 2);
     /* Backwards, each edge comes after its tails, and its first tail is on top. */
     for (uint32_t i = derivation.count; i > 0; i--) {
@@ -116,7 +109,7 @@ Replay *replay_derivation(Arena *arena, const Analysis *analysis, Derivation der
         replay->mothers[i - 1] = top.category;
         vector_push(arena, &player.pieces, top);
     }
-    reverse(&replay->predicates);
+    numbers_reverse(&replay->predicates);
     replay->outside = top.registers;
     if (top.category != NONE) {
         vector_push(arena, &replay->outside, top.category);

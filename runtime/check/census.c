@@ -134,6 +134,9 @@ static void add_parts(Census *census, const Tally *tally, const Edge *edge, uint
 
 /* Joining in pairs keeps the automata in between small. */
 static WordSet unite(WordSets *sets, Numbers *parts) {
+    if (parts->count == 0) {
+        return NO_SENTENCES;
+    }
     uint32_t count = numbers_make_set(parts->items, parts->count);
     for (; count > 1; count = (count + 1) / 2) {
         for (uint32_t i = 0; i < count; i += 2) {
@@ -141,7 +144,7 @@ static WordSet unite(WordSets *sets, Numbers *parts) {
                 sets, parts->items[i], i + 1 < count ? parts->items[i + 1] : NO_SENTENCES);
         }
     }
-    return count == 0 ? NO_SENTENCES : parts->items[0];
+    return parts->items[0];
 }
 
 static void add_length(Census *census, Tally *tally, uint32_t sentence_length, Numbers *parts) {

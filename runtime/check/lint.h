@@ -9,6 +9,6 @@ void lint_grammar(const CompiledGrammar *grammar, const SearchOptions *options);
 
 /* The parts of it. The first returns the rules that its warnings explain the disuse of. */
 const uint64_t *lint_categories(Arena *scratch, const CompiledGrammar *grammar);
-void lint_terms(Arena *scratch, const CompiledGrammar *grammar);
+void lint_terms(Arena *scratch, const CompiledGrammar *compiled);
 
 #endif

@@ -131,8 +131,9 @@ static uint32_t choose_length(const WeightedDraws *draws, Random *random) {
     }
     left *= random_fraction(random);
     uint32_t chosen = NONE;
-    for (uint32_t length = 0; length < draws->lengths && left >= 0; left -= totals[length++]) {
+    for (uint32_t length = 0; length < draws->lengths && left >= 0; length++) {
         chosen = totals[length] > 0 ? length : chosen;
+        left -= totals[length];
     }
     return chosen;
 }

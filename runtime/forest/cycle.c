@@ -86,8 +86,10 @@ void forest_describe_edges(Text *text, const Forest *forest, const Numbers *edge
     Interner seen = {.arena = text->arena};
     for (uint32_t i = 0; i < edges->count && seen.entries.count < DESCRIBED_RULE_LIMIT; i++) {
         Location location = NOWHERE;
-        const char *rule = forest->describe(forest->maker, forest->edges[edges->items[i]].label,
-                                            text->arena, &location);
+        const Edge *edge = base_edge(forest, &forest->edges[edges->items[i]]);
+        const char *rule = edge == NULL ? NULL
+                                        : forest->reader->describe(forest->maker, edge->label,
+                                                                   text->arena, &location);
         if (rule == NULL || !interner_add(&seen, rule, strlen(rule))) {
             continue;
         }

@@ -137,7 +137,51 @@ Forest *forest_finish(Arena *arena, const ForestBuilder *builder, uint32_t root)
     forest->node_count = search.order.count;
     forest->root = search.renumbered[root];
     copy_edges(&search);
+    if (builder->spans.count > 0) {
+        forest->spans = arena_array(arena, Pair, forest->node_count);
+        for (uint32_t node = 0; node < forest->node_count; node++) {
+            forest->spans[node] = builder->spans.items[search.order.items[node]];
+        }
+    }
     return forest;
+}
+
+Forest *forest_finish_trimmed(Arena *arena, ForestBuilder *builder, uint32_t root) {
+    Arena *scratch = builder->arena;
+    uint32_t *tails_lacking = arena_array(scratch, uint32_t, builder->edges.count);
+    uint64_t *has_derivation = bits_create(scratch, builder->node_count);
+    Pairs uses = {0};
+    Numbers ready = {0};
+    for (uint32_t i = 0; i < builder->edges.count; i++) {
+        const Edge *edge = &builder->edges.items[i];
+        tails_lacking[i] = edge->tail_count;
+        for (uint32_t j = 0; j < edge->tail_count; j++) {
+            vector_push(scratch, &uses, (Pair){builder->tails.items[edge->first_tail + j], i});
+        }
+        if (edge->tail_count == 0) {
+            vector_push(scratch, &ready, i);
+        }
+    }
+    const Index users = index_build(scratch, &uses, builder->node_count);
+    while (ready.count > 0) {
+        const uint32_t head = builder->edges.items[vector_pop(&ready)].head;
+        const NumberSlice edges =
+            bits_add(has_derivation, head) ? index_get(&users, head) : (NumberSlice){0};
+        for (uint32_t i = 0; i < edges.count; i++) {
+            if (--tails_lacking[edges.items[i]] == 0) {
+                vector_push(scratch, &ready, edges.items[i]);
+            }
+        }
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < builder->edges.count; i++) {
+        if (tails_lacking[i] == 0) {
+            builder->edges.items[kept++] = builder->edges.items[i];
+        }
+    }
+    builder->edges.count = kept;
+    return forest_finish(arena, builder,
+                         root != NONE && bits_has(has_derivation, root) ? root : NONE);
 }
 
 const Forest *forest_without_weights(Arena *arena, const Forest *forest) {
@@ -169,7 +213,8 @@ Forest *forest_of_links(Arena *arena, const Forest *forest, LinkFilter keeps, co
     }
     Forest *graph = forest_finish(arena, &builder, root);
     graph->maker = forest->maker;
-    graph->describe = forest->describe;
+    graph->reader = forest->reader;
+    graph->parent = forest->parent;
     arena_close(builder.arena);
     return graph;
 }

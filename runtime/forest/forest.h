@@ -5,25 +5,42 @@
  *
  * Nodes are numbered by strongly connected component, tails first, so one pass in order sees each
  * node after all that it is built from, cycles aside.
+ *
+ * A product, or a pruned copy, is a forest with a parent. Each of its edges is a copy of a parent's
+ * edge, whose number is its label, with the same tails first; or else a helper that says nothing.
+ * So each derivation stands for one of the first ancestor, whose maker knows what it means.
  */
 #ifndef VLOT_FOREST_FOREST_H
 #define VLOT_FOREST_FOREST_H
 
-#include "runtime/base/text.h"
+#include "runtime/base/index.h"
+#include "runtime/grammar/grammar.h"
+#include "runtime/grammar/piece.h"
 
 typedef struct {
     uint32_t head;
     uint32_t label; /* has meaning only for the forest's maker */
     uint32_t first_tail, tail_count;
     Symbol word; /* that the edge says before its tails, or NO_SYMBOL */
+    float value; /* in a product, of the feature that it adds */
     double score;
 } Edge;
 
-/* Gives the rule behind a label, or NULL for an edge that users never see. */
-typedef const char *(*LabelDescriber)(const void *maker, uint32_t label, Arena *arena,
-                                      Location *location);
+typedef VECTOR(NamedValue) NamedValues;
 
+/* How the edges of one kind of forest are read. */
 typedef struct {
+    /* Gives the rule behind a label, or NULL for an edge that users never see. */
+    const char *(*describe)(const void *maker, uint32_t label, Arena *arena, Location *location);
+    /* The category or state that the rule makes, or likewise NO_SYMBOL. */
+    Symbol (*name)(const void *maker, uint32_t label);
+    /* Appends what the edge says. A link is a tail's position. */
+    void (*spell)(const void *maker, const Edge *edge, Aspect aspect, Arena *arena, Pieces *pieces);
+    /* Appends the values of its features. */
+    void (*measure)(const void *maker, const Edge *edge, Arena *arena, NamedValues *values);
+} EdgeReader;
+
+typedef struct Forest {
     Context *context;
     uint32_t node_count; /* 0 where there is no derivation */
     uint32_t root;
@@ -33,7 +50,13 @@ typedef struct {
     uint32_t *component; /* by node: the first node of its component */
     bool is_cyclic;
     const void *maker;
-    LabelDescriber describe;
+    const EdgeReader *reader;
+    const struct Forest *parent;
+    Symbol feature; /* that a product adds */
+    Pair *spans; /* by node: two positions or states, or NONE; a WORD piece is a state's name. May
+                    be NULL. */
+    const char *method; /* by which it was made from its parent */
+    bool is_pruned;     /* so that it may lack derivations, the best among them */
 } Forest;
 
 static inline uint32_t forest_edge_count(const Forest *forest) {
@@ -42,6 +65,14 @@ static inline uint32_t forest_edge_count(const Forest *forest) {
 
 static inline uint32_t edge_tail(const Forest *forest, const Edge *edge, uint32_t position) {
     return forest->tails[edge->first_tail + position];
+}
+
+/* The first ancestor's edge that an edge is a copy of, or NULL for a product's helper. */
+static inline const Edge *base_edge(const Forest *forest, const Edge *edge) {
+    for (; forest->parent != NULL && edge != NULL; forest = forest->parent) {
+        edge = edge->label == NONE ? NULL : &forest->parent->edges[edge->label];
+    }
+    return edge;
 }
 
 /* The node after the last one in the component that begins at `first`. */
@@ -53,6 +84,7 @@ typedef struct {
     VECTOR(Edge) edges;
     Numbers tails;
     uint32_t node_count;
+    Pairs spans; /* for all nodes, or none */
 } ForestBuilder;
 
 /* Takes `edge.tail_count` tails. */
@@ -60,6 +92,9 @@ void forest_add_edge(ForestBuilder *builder, Edge edge, const uint32_t *tails);
 
 /* Keeps what `root` leads to; NONE gives the empty forest. */
 Forest *forest_finish(Arena *arena, const ForestBuilder *builder, uint32_t root);
+
+/* The same, where nodes may lack a derivation. Edges that need such nodes are left out. */
+Forest *forest_finish_trimmed(Arena *arena, ForestBuilder *builder, uint32_t root);
 
 /* A copy in which every score is 0, so that the best derivation is the shortest. */
 const Forest *forest_without_weights(Arena *arena, const Forest *forest);

@@ -199,3 +199,12 @@ const char *declaration_describe(Arena *arena, const Declaration *declaration) {
     text_shorten(&text, DESCRIPTION_LENGTH);
     return text_string(&text);
 }
+
+bool declaration_is_lexical(const Declaration *declaration) {
+    for_each_child (daughter, declaration->daughters) {
+        if (daughter->kind != TERM_WORD) {
+            return false;
+        }
+    }
+    return declaration->daughters->size > 1;
+}

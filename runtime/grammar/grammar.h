@@ -64,6 +64,9 @@ Grammar *grammar_create(Arena *arena, Symbol name, Location location);
 /* Fails on a term that cannot stand in its place, or on an impossible weight. */
 void declaration_check(Context *context, const Declaration *declaration);
 
+/* Whether it has words, and no other daughters. */
+bool declaration_is_lexical(const Declaration *declaration);
+
 /* These copy their terms. A declaration must be one that would pass its check. */
 void grammar_add(Grammar *grammar, const Declaration *declaration);
 void grammar_add_sort(Grammar *grammar, Symbol name, PlacedTerm members);

@@ -77,3 +77,41 @@ Value finish_text(Vm *vm, Text *text) {
     arena_close(text->arena);
     return string;
 }
+
+Symbol symbol_argument(const Call *call, uint32_t position) {
+    const Slice name = string_argument(call, position);
+    return symbol_intern(call->vm->context, name.start, name.length);
+}
+
+bool flag_argument(const Call *call, uint32_t position) {
+    return is_true(call->vm, call->arguments[position]);
+}
+
+uint32_t choice_argument(const Call *call, uint32_t position, const char *const *names,
+                         uint32_t count) {
+    if (!is_given(call->arguments[position])) {
+        return 0;
+    }
+    return choose_name(call->vm->context,
+                       symbol_text(call->vm->context, call->builtin->parameters.names[position]),
+                       string_argument(call, position), names, count);
+}
+
+uint32_t choose_name(Context *context, const char *what, Slice given, const char *const *names,
+                     uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (slice_equals(given, names[i])) {
+            return i;
+        }
+    }
+    Text known = {.arena = arena_open(context)};
+    for (uint32_t i = 0; i < count; i++) {
+        text_format(&known, "%s%s", i == 0 ? "" : i + 1 == count ? " or " : ", ", names[i]);
+    }
+    fail(context, FAILURE_ERROR, NOWHERE, "%s is %s, not '%s'", what, text_string(&known),
+         printable(known.arena, given));
+}
+
+void set_text_field(Vm *vm, Map *map, const char *name, const char *text) {
+    map_set_field(vm, map, name, string_value(vm, slice_of(text)));
+}

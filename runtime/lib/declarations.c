@@ -49,11 +49,6 @@ const CompiledGrammar *grammar_argument(const Call *call, uint32_t position) {
     return compiled_version(call->vm, call->arguments[position])->data;
 }
 
-static Symbol symbol_argument(const Call *call, uint32_t position) {
-    const Slice name = string_argument(call, position);
-    return symbol_intern(call->vm->context, name.start, name.length);
-}
-
 static Value declare_lexicon(const Call *call) {
     return grammar_value(call->vm, symbol_argument(call, 0), vm_location(call->vm));
 }
@@ -70,6 +65,9 @@ static Value extend(const Call *call) {
 }
 
 static Grammar *target_of(const Call *call) {
+    if (!is_handle(call->arguments[0], &grammar_class)) {
+        vm_fail(call->vm, "a synchronous grammar has only rules and a start");
+    }
     return grammar_of(call->arguments[0]);
 }
 
@@ -85,7 +83,11 @@ static Symbol name_argument(const Call *call, uint32_t position) {
 }
 
 static Value declare_start(const Call *call) {
-    grammar_set_start(target_of(call), placed_argument(call, 1));
+    if (is_handle(call->arguments[0], &sync_class)) {
+        transducer_of(call->arguments[0])->grammar->start = name_argument(call, 1);
+    } else {
+        grammar_set_start(target_of(call), placed_argument(call, 1));
+    }
     return NIL;
 }
 
@@ -123,7 +125,7 @@ static int compare_names(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-static void read_weight(Vm *vm, Arena *scratch, Value weight, Declaration *declaration) {
+void read_weight(Vm *vm, Arena *scratch, Value weight, Declaration *declaration) {
     if (is_number(weight)) {
         declaration->has_weight = true;
         declaration->weight = number_as_real(weight);

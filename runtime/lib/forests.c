@@ -1,12 +1,21 @@
-/* Parsing and generation, and the lazy lists that are read off a forest. */
+/* Parsing and generation. */
 #include "runtime/chart/reading.h"
 #include "runtime/lib/library.h"
-#include "runtime/vm/number.h"
 #include "runtime/vm/term_value.h"
 
 #include <string.h>
 
-static const HandleClass forest_class = {"forest", NULL, NULL};
+const HandleClass forest_class = {"forest", NULL, NULL};
+
+Value forest_value(Vm *vm, Arena *arena, const Forest *forest, Value owner) {
+    const Value value = handle_value(vm, &forest_class, arena, (void *)forest, owner);
+    value.handle->name = forest->is_pruned ? symbol_of(vm->context, "(pruned)") : NO_SYMBOL;
+    return value;
+}
+
+const Forest *forest_argument(const Call *call, uint32_t position) {
+    return handle_argument(call, position, &forest_class)->data;
+}
 
 typedef struct {
     Vm *vm;
@@ -76,7 +85,8 @@ static Value search(const Call *call, InputKind kind, const Term *input, Value i
     handle_argument(call, 0, &grammar_class);
     Handle *compiled = compiled_version(vm, call->arguments[0]);
     Arena *arena = arena_open(vm->context);
-    const SearchOptions options = search_options(vm);
+    SearchOptions options = search_options(vm);
+    options.longest = NONE;
     Analysis *analysis = analyse(arena, compiled->data, kind, input, &options);
     const Obstacles obstacles = is_true(vm, is_quiet) || vm->output == NULL
                                     ? (Obstacles){0}
@@ -86,7 +96,7 @@ static Value search(const Call *call, InputKind kind, const Term *input, Value i
             warn(vm->context, vm_location(vm), "%s", obstacles.items[i].message);
         }
     }
-    return handle_value(vm, &forest_class, arena, analysis, object_value(&compiled->object));
+    return forest_value(vm, arena, analysis->forest, object_value(&compiled->object));
 }
 
 static Value parse(const Call *call) {
@@ -124,33 +134,20 @@ static Value canonical(const Call *call) {
     return form;
 }
 
-static const Analysis *forest_argument(const Call *call) {
-    return handle_argument(call, 0, &forest_class)->data;
-}
-
-static bool is_about_language(const Call *call) {
-    if (is_handle(call->arguments[0], &forest_class) && is_given(call->arguments[1])) {
-        vm_fail(call->vm, "max_length is for a grammar, not for a forest");
+static Value whole_forest(const Call *call) {
+    if (is_handle(call->arguments[0], &sync_class)) {
+        return forest_of_sync(call->vm, call->arguments[0]);
     }
-    return is_handle(call->arguments[0], &grammar_class);
-}
-
-static Value count(const Call *call) {
-    if (is_about_language(call)) {
-        return count_language(call);
-    }
-    const Forest *forest = forest_argument(call)->forest;
-    Arena *scratch = arena_open(call->vm->context);
-    const Value number = number_read(call->vm, forest_count(scratch, forest));
-    arena_close(scratch);
-    return number;
+    return search(call, INPUT_NONE, &(Term){TERM_SEQUENCE, 0, NO_SYMBOL, 1}, boolean_value(true));
 }
 
 static Value list_obstacles(const Call *call, bool as_messages) {
     Vm *vm = call->vm;
-    const Analysis *analysis = forest_argument(call);
+    const Forest *forest = forest_argument(call, 0);
     Arena *scratch = arena_open(vm->context);
-    const Obstacles obstacles = find_obstacles(scratch, analysis);
+    const Obstacles obstacles = forest->reader == &analysis_reader
+                                    ? find_obstacles(scratch, forest->maker)
+                                    : (Obstacles){0};
     const Value list = list_value(vm);
     for (const Obstacle *obstacle = obstacles.items;
          obstacles.count > 0 && obstacle < obstacles.items + obstacles.count; obstacle++) {
@@ -172,118 +169,6 @@ static Value obstacles(const Call *call) {
     return list_obstacles(call, true);
 }
 
-typedef Value (*DerivationReader)(Vm *vm, Arena *scratch, const Analysis *analysis,
-                                  Derivation derivation);
-
-typedef struct {
-    Listing *listing;
-    DerivationReader read;
-} Readings;
-
-static Value read_text(Vm *vm, Arena *scratch, const Analysis *analysis, Derivation derivation) {
-    Text text = {.arena = scratch};
-    derivation_print_words(&text, analysis->forest, derivation);
-    return string_value(vm, text_slice(&text));
-}
-
-static Value read_tree(Vm *vm, Arena *scratch, const Analysis *analysis, Derivation derivation) {
-    return term_value(vm, derivation_tree(scratch, analysis, derivation));
-}
-
-static Value read_result(Vm *vm, Arena *scratch, const Analysis *analysis, Derivation derivation) {
-    const Value result = map_value(vm);
-    map_set_field(vm, result.map, "text", read_text(vm, scratch, analysis, derivation));
-    map_set_field(vm, result.map, "score",
-                  real_value(derivation_score(analysis->forest, derivation)));
-    return result;
-}
-
-static Value read_derivation(Vm *vm, Arena *scratch, const Analysis *analysis,
-                             Derivation derivation) {
-    const Value result = read_result(vm, scratch, analysis, derivation);
-    const Value meanings = list_value(vm);
-    MeaningListing *listing = meanings_of_derivation(scratch, analysis, derivation);
-    for (const Term *bag; (bag = meanings_next(listing)) != NULL;) {
-        list_push(vm, meanings.list, term_value(vm, bag));
-    }
-    map_set_field(vm, result.map, "tree", read_tree(vm, scratch, analysis, derivation));
-    map_set_field(vm, result.map, "meanings", meanings);
-    return result;
-}
-
-static bool produce_reading(Vm *vm, Handle *handle, Value *element) {
-    const Readings *readings = handle->data;
-    Derivation derivation;
-    if (!listing_next(readings->listing, &derivation)) {
-        return false;
-    }
-    Arena *scratch = arena_open(vm->context);
-    *element = readings->read(vm, scratch, handle->owner.handle->data, derivation);
-    arena_close(scratch);
-    return true;
-}
-
-static Value list_readings(const Call *call, bool has_distinct_texts, DerivationReader read) {
-    static const HandleClass class = {"lazy list", NULL, produce_reading};
-    const Forest *forest = forest_argument(call)->forest;
-    Arena *arena = arena_open(call->vm->context);
-    Readings *readings = arena_new(arena, Readings);
-    readings->read = read;
-    readings->listing = has_distinct_texts ? listing_of_texts(arena, forest)
-                                           : listing_create(arena, forest, NULL, NULL);
-    return handle_value(call->vm, &class, arena, readings, call->arguments[0]);
-}
-
-static Value sentences(const Call *call) {
-    return is_about_language(call) ? list_language(call) : list_readings(call, true, read_text);
-}
-
-static Value results(const Call *call) {
-    return list_readings(call, true, read_result);
-}
-
-static Value trees(const Call *call) {
-    return list_readings(call, false, read_tree);
-}
-
-static Value derivations(const Call *call) {
-    return list_readings(call, false, read_derivation);
-}
-
-static Value read_semantics(Vm *vm, Arena *scratch, const Analysis *analysis, Derivation derivation,
-                            bool is_canonical) {
-    const Term *semantics = derivation_semantics(scratch, analysis, derivation, is_canonical);
-    return semantics == NULL ? NIL : string_value(vm, slice_of(term_string(scratch, semantics)));
-}
-
-static Value read_formula(Vm *vm, Arena *scratch, const Analysis *analysis, Derivation derivation) {
-    return read_semantics(vm, scratch, analysis, derivation, false);
-}
-
-static Value read_canonical_formula(Vm *vm, Arena *scratch, const Analysis *analysis,
-                                    Derivation derivation) {
-    return read_semantics(vm, scratch, analysis, derivation, true);
-}
-
-static Value formulas(const Call *call) {
-    return list_readings(
-        call, false, is_true(call->vm, call->arguments[1]) ? read_canonical_formula : read_formula);
-}
-
-static bool produce_meaning(Vm *vm, Handle *handle, Value *element) {
-    const Term *bag = meanings_next(handle->data);
-    *element = bag == NULL ? NIL : term_value(vm, bag);
-    return bag != NULL;
-}
-
-static Value meanings(const Call *call) {
-    static const HandleClass class = {"lazy list", NULL, produce_meaning};
-    const Analysis *analysis = forest_argument(call);
-    Arena *arena = arena_open(call->vm->context);
-    return handle_value(call->vm, &class, arena, meanings_of_forest(arena, analysis),
-                        call->arguments[0]);
-}
-
 static const BuiltinDefinition definitions[] = {
     {"parse(grammar, sentence, quiet?)", parse,
      "The forest of a sentence, given as a string or a list. It warns of unknown words unless "
@@ -295,21 +180,8 @@ static const BuiltinDefinition definitions[] = {
     {"canonical_meaning(grammar, meaning)", canonical,
      "A form that is equal for bags that differ only in order and in the names of their indices.",
      PURE},
-    {"count(source, max_length?)", count,
-     "The exact number of a forest's derivations, or of a grammar's sentences, or `inf`.", PURE},
-    {"sentences(source, max_length?)", sentences,
-     "A lazy list of a forest's distinct sentences, best first, or of a grammar's, shortest first.",
-     PURE},
-    {"results(forest)", results,
-     "A forest's distinct sentences, each as a map with `text` and `score`.", PURE},
-    {"trees(forest)", trees, "The tree of each derivation, best first, as a lazy list.", PURE},
-    {"meanings(forest)", meanings, "The distinct meanings, best first, as a lazy list.", PURE},
-    {"formulas(forest, canonical?)", formulas,
-     "Each derivation's reduced `SEM`, as a lazy list of strings. If canonical, variables get "
-     "standard names.",
-     PURE},
-    {"derivations(forest)", derivations,
-     "Each derivation as a map with `text`, `score`, `tree` and `meanings`, as a lazy list.", PURE},
+    {"forest(grammar)", whole_forest,
+     "The forest of all that a grammar, or a synchronous one, derives.", PURE},
     {"unknown(forest)", unknown, "The input's words or predicates that the grammar does not have.",
      PURE},
     {"obstacles(forest)", obstacles,

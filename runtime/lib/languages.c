@@ -74,11 +74,14 @@ Value list_language(const Call *call) {
                         object_value(&compiled_version(call->vm, call->arguments[0])->object));
 }
 
-static uint64_t seed_argument(const Call *call, uint32_t position) {
+uint64_t seed_argument(const Call *call, uint32_t position) {
     return is_given(call->arguments[position]) ? (uint64_t)integer_argument(call, position) : 0;
 }
 
 static Value sample(const Call *call) {
+    if (is_handle(call->arguments[0], &forest_class)) {
+        return sample_forest(call);
+    }
     Vm *vm = call->vm;
     Arena *scratch = arena_open(vm->context);
     uint32_t longest = length_argument(call, 3);
@@ -155,8 +158,10 @@ static Value semantics_kind(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"sample(grammar, how_many, seed?, max_length?, by_weight?)", sample,
-     "Sentences drawn evenly, or in proportion to the rules' weights. They can repeat.", PURE},
+    {"sample(source, how_many, seed?, max_length?, by_weight?)", sample,
+     "A grammar's sentences, drawn evenly or in proportion to the rules' weights; or a forest's "
+     "derivations, in proportion to exp(score). They can repeat.",
+     PURE},
     {"covering(grammar, max_length?)", covering,
      "The shortest sentence for each rule, as maps with `text` and the rules' `lines`.", PURE},
     {"probes(grammar, how_many, slack, seed?)", probes,

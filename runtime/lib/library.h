@@ -2,7 +2,9 @@
 #ifndef VLOT_LIB_LIBRARY_H
 #define VLOT_LIB_LIBRARY_H
 
+#include "runtime/chart/translate.h"
 #include "runtime/check/probe.h"
+#include "runtime/model/ngram_product.h"
 #include "runtime/vm/vm.h"
 
 /* Defines the builtins, and then all that stdlib/prelude.vlot does. */
@@ -19,7 +21,8 @@ typedef struct {
 
 extern const Topic core_topic, string_topic, collection_topic, maths_topic, file_topic, json_topic,
     term_topic, module_topic, declaration_topic, forest_topic, language_topic, check_topic,
-    isolation_topic;
+    isolation_topic, reading_topic, weighted_topic, product_topic, automaton_topic, ngram_topic,
+    sync_topic;
 
 /* Writes the reference of the whole library, as Markdown. */
 void library_describe(Vm *vm, Text *text);
@@ -44,6 +47,17 @@ Map *map_argument(const Call *call, uint32_t position);
 List *changeable_list_argument(const Call *call, uint32_t position);
 Handle *handle_argument(const Call *call, uint32_t position, const HandleClass *class);
 
+Symbol symbol_argument(const Call *call, uint32_t position);
+bool flag_argument(const Call *call, uint32_t position);
+
+/* The position of the argument among the names; 0 where it is not given. */
+uint32_t choice_argument(const Call *call, uint32_t position, const char *const *names,
+                         uint32_t count);
+uint32_t choose_name(Context *context, const char *what, Slice given, const char *const *names,
+                     uint32_t count);
+
+void set_text_field(Vm *vm, Map *map, const char *name, const char *text);
+
 /* A string without zero bytes. */
 const char *path_argument(const Call *call, uint32_t position);
 
@@ -64,6 +78,8 @@ Value covering_value(Vm *vm, const Covering *covering);
 /* The distinct lines of the rules, as a list. */
 Value lines_value(Vm *vm, const Declaration *const *rules, uint32_t count);
 
+uint64_t seed_argument(const Call *call, uint32_t position);
+
 /* NONE where it is not given. */
 uint32_t length_argument(const Call *call, uint32_t position);
 
@@ -76,18 +92,46 @@ Module *load_script(Vm *vm, const char *path);
 
 /* A script's last grammar, or the one with this name, or another tool's file. */
 Value load_grammar(Vm *vm, const char *path, const char *name);
+Value load_sync(Vm *vm, const char *path, const char *name);
 #define GRAMMAR_ENDINGS ".vlot, .cfg, .pcfg, .fcfg, .gr, .pl and .dcg"
 
 /* declarations.c */
 extern const HandleClass grammar_class;
 Value grammar_value(Vm *vm, Symbol name, Location location);
 Grammar *grammar_of(Value grammar);
+void read_weight(Vm *vm, Arena *scratch, Value weight, Declaration *declaration);
 
 /* Compiles the grammar if it has changed. The handle's data is a CompiledGrammar. */
 Handle *compiled_version(Vm *vm, Value grammar);
 const CompiledGrammar *grammar_argument(const Call *call, uint32_t position);
 
-/* forests.c */
+/* syncs.c */
+extern const HandleClass sync_class;
+Transducer *transducer_of(Value sync);
+Value read_sync(Vm *vm, const char *path);
+Value forest_of_sync(Vm *vm, Value sync);
+
+/* automata.c. A sentence or a tree stands for the automaton that accepts just that. */
+extern const HandleClass automaton_class;
+const Automaton *automaton_of_value(Vm *vm, Arena *arena, Value value);
+
+/* ngrams.c */
+extern const HandleClass ngram_class;
+Value word_scores_value(Vm *vm, const NgramModel *model, const WordScores *scores);
+
+/* weighted.c */
+Weights weights_argument(const Call *call, uint32_t position, Arena *arena);
+Value features_value(Vm *vm, NamedValues values);
+Value sample_forest(const Call *call);
+
+/* readings.c: adds `search` and `method`; and all that is known of a derivation. */
+void describe_search(Vm *vm, Map *map, const Forest *forest);
+Value derivation_value(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation);
+
+/* forests.c. The handle's data is a Forest, and `owner` keeps what that was made from. */
+extern const HandleClass forest_class;
+Value forest_value(Vm *vm, Arena *arena, const Forest *forest, Value owner);
+const Forest *forest_argument(const Call *call, uint32_t position);
 SearchOptions search_options(Vm *vm);
 
 /* A SEQUENCE that, like any new object, lasts until a script runs. */

@@ -62,6 +62,26 @@ static Value logarithm(const Call *call) {
     return real_value(has_base ? natural / log(number_argument(call, 1)) : natural);
 }
 
+static const HandleClass generator_class = {"random generator", NULL, NULL};
+
+static Value random_generator(const Call *call) {
+    const Random random = {seed_argument(call, 0)};
+    Arena *arena = arena_open(call->vm->context);
+    return handle_value(call->vm, &generator_class, arena,
+                        arena_copy(arena, &random, sizeof random), NIL);
+}
+
+static Value draw(const Call *call) {
+    Handle *generator = handle_argument(call, 0, &generator_class);
+    const uint32_t bound = length_argument(call, 1);
+    check_changeable(call->vm, &generator->object);
+    if (bound == 0) {
+        fail_on_argument(call, 1, "a number from 1");
+    }
+    return bound == NONE ? real_value(random_fraction(generator->data))
+                         : integer_value(random_choice(generator->data, bound));
+}
+
 static const BuiltinDefinition definitions[] = {
     {"floor(number)", round_down, "The nearest integer that is not larger.", PURE},
     {"ceiling(number)", round_up, "The nearest integer that is not smaller.", PURE},
@@ -70,6 +90,10 @@ static const BuiltinDefinition definitions[] = {
     {"sqrt(number)", square_root, "The square root.", PURE},
     {"exp(number)", exponential, "e to this power.", PURE},
     {"log(number, base?)", logarithm, "The logarithm; natural unless a base is given.", PURE},
+    {"random_generator(seed?)", random_generator,
+     "A source of random numbers that are the same on every machine.", PURE},
+    {"random(generator, below?)", draw,
+     "Its next real from 0 up to 1, or integer from 0 up to `below`.", PURE},
 };
 
 DEFINE_TOPIC(maths_topic, "Maths", definitions);

@@ -80,6 +80,8 @@ Module *run_library_file(Vm *vm, const char *name) {
     return module;
 }
 
+static Value load_any(Vm *vm, const char *path, const char *name);
+
 static Value import(const Call *call) {
     Vm *vm = call->vm;
     const char *name = path_argument(call, 0);
@@ -92,7 +94,7 @@ static Value import(const Call *call) {
     }
     Value imported;
     if (strchr(name, '.') != NULL && !path_has_ending(name, ".vlot")) {
-        imported = load_grammar(vm, path, NULL);
+        imported = load_any(vm, path, NULL);
     } else {
         const Module *module =
             strchr(name, '.') == NULL ? run_library_file(vm, name) : run_file(vm, path);
@@ -106,22 +108,34 @@ static Value import(const Call *call) {
     return imported;
 }
 
-static Value choose_grammar(Vm *vm, const Module *module, const char *name) {
-    Value chosen = name == NULL ? module->last_grammar : ABSENT;
+/* A class of NULL is either kind. */
+static bool is_grammar(Value value, const HandleClass *class) {
+    return class != NULL ? is_handle(value, class)
+                         : is_handle(value, &grammar_class) || is_handle(value, &sync_class);
+}
+
+static Value choose_grammar(Vm *vm, const Module *module, const char *name,
+                            const HandleClass *class) {
+    Value chosen =
+        name == NULL && is_grammar(module->last_grammar, class) ? module->last_grammar : ABSENT;
+    const char *kind = class == &sync_class ? "synchronous grammar" : "grammar";
     Suggester suggester = suggester_start(slice_of(name == NULL ? "" : name));
     for (uint32_t i = module->globals.count; i > 0 && chosen.type == VALUE_ABSENT; i--) {
         const Slice known = symbol_slice(vm->context, module->global_names.items[i - 1]);
-        if (is_handle(module->globals.items[i - 1], &grammar_class)) {
+        if (is_grammar(module->globals.items[i - 1], class)) {
             suggester_offer(&suggester, known);
             chosen =
                 name == NULL || slice_equals(known, name) ? module->globals.items[i - 1] : ABSENT;
         }
     }
     if (chosen.type == VALUE_ABSENT && name == NULL) {
-        vm_fail(vm, "%s declares no grammar", module->source->name);
+        vm_fail(vm, "%s declares no %s%s", module->source->name, kind,
+                is_grammar(module->last_grammar, &sync_class)
+                    ? ", only a synchronous one; try: vlot translate"
+                    : "");
     }
     if (chosen.type == VALUE_ABSENT) {
-        vm_fail(vm, "%s has no grammar named '%s'%s", module->source->name, name,
+        vm_fail(vm, "%s has no %s named '%s'%s", module->source->name, kind, name,
                 suggester_advice(&suggester, arena_open(vm->context)));
     }
     return chosen;
@@ -152,6 +166,9 @@ Module *load_script(Vm *vm, const char *path) {
 }
 
 Value load_grammar(Vm *vm, const char *path, const char *name) {
+    if (path_has_ending(path, ".scfg")) {
+        vm_fail(vm, "%s is a synchronous grammar; try: vlot translate", path);
+    }
     if (!path_has_ending(path, ".vlot")) {
         if (!vm->frontend.is_foreign_grammar(path)) {
             vm_fail(vm, "cannot tell what kind of grammar %s is; the endings are " GRAMMAR_ENDINGS,
@@ -164,12 +181,35 @@ Value load_grammar(Vm *vm, const char *path, const char *name) {
         vm->frontend.import_grammar(grammar_of(grammar), path);
         return grammar;
     }
-    return choose_grammar(vm, load_script(vm, path), name);
+    return choose_grammar(vm, load_script(vm, path), name, &grammar_class);
+}
+
+Value load_sync(Vm *vm, const char *path, const char *name) {
+    if (path_has_ending(path, ".vlot")) {
+        return choose_grammar(vm, load_script(vm, path), name, &sync_class);
+    }
+    if (name != NULL || vm->frontend.is_foreign_grammar(path)) {
+        vm_fail(vm,
+                name != NULL ? "%s has just one grammar, and it has no name"
+                             : "%s is not a synchronous grammar",
+                path);
+    }
+    return read_sync(vm, path);
+}
+
+static Value load_any(Vm *vm, const char *path, const char *name) {
+    if (path_has_ending(path, ".vlot")) {
+        return choose_grammar(vm, load_script(vm, path), name, NULL);
+    }
+    if (path_has_ending(path, ".rtg")) {
+        return forest_of_sync(vm, read_sync(vm, path));
+    }
+    return (path_has_ending(path, ".scfg") ? load_sync : load_grammar)(vm, path, name);
 }
 
 static Value load(const Call *call) {
-    return load_grammar(call->vm, path_argument(call, 0),
-                        is_given(call->arguments[1]) ? path_argument(call, 1) : NULL);
+    return load_any(call->vm, path_argument(call, 0),
+                    is_given(call->arguments[1]) ? path_argument(call, 1) : NULL);
 }
 
 static Value is_grammar_file(const Call *call) {
@@ -179,7 +219,8 @@ static Value is_grammar_file(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"is_grammar_file(path)", is_grammar_file, "Whether `load` knows the path's ending.", PURE},
+    {"is_grammar_file(path)", is_grammar_file,
+     "Whether the path's ending is that of a grammar to parse with.", PURE},
     {"%import(path)", import, NULL, CONFINED},
     {"load(path, name?)", load,
      "The grammar in a file of any kind that vlot reads. Of a script it is the last one, unless "

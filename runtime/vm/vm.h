@@ -50,12 +50,14 @@ typedef struct {
 } Catcher;
 
 struct Grammar;
+struct SyncGrammar;
 
 /* The parts of vlot that `runtime/` must not include are handed to it. */
 typedef struct {
     Module *(*compile)(Vm *vm, const Source *source);
     bool (*is_foreign_grammar)(const char *path);
     void (*import_grammar)(struct Grammar *grammar, const char *path);
+    void (*import_sync)(struct SyncGrammar *grammar, const Source *source, bool is_tree_grammar);
     /* Reads text as a term or a bag. */
     const Term *(*read_term)(Arena *arena, const Source *source, TermKind kind);
 } Frontend;

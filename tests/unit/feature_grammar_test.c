@@ -124,7 +124,7 @@ static Facts facts_of(const Context *context, const Term *bag) {
 static void check_meanings(Trial *trial, const NaiveGrammar *naive, const Analysis *analysis,
                            const char *sentence) {
     uint32_t *times_found = arena_array(trial->arena, uint32_t, naive->readings.count);
-    MeaningListing *listing = meanings_of_forest(trial->arena, analysis);
+    MeaningListing *listing = meanings_of_forest(trial->arena, analysis->forest);
     for (const Term *meaning; (meaning = meanings_next(listing)) != NULL;) {
         const Facts bag = facts_of(trial->context, meaning);
         bool is_right = false;

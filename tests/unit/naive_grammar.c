@@ -6,8 +6,8 @@
 enum { RULES = 9, LONGEST_SIDE = 3, MOST_GOALS = 24, MOST_STEPS = 20000, FIRST_VALUE = 3 };
 
 typedef struct {
-    const Pattern *mother;
-    const Pattern *daughters[LONGEST_SIDE]; /* NULL for a word */
+    const Sketch *mother;
+    const Sketch *daughters[LONGEST_SIDE]; /* NULL for a word */
     char words[LONGEST_SIDE];
     uint32_t length;
     Fact predicates[2]; /* with a variable's number plus one for each index */
@@ -36,19 +36,19 @@ typedef struct {
     uint32_t steps, derivations;
 } Maker;
 
-static const Pattern *variable_pattern(Trial *trial, uint32_t variable) {
-    return arena_copy(trial->arena, &(Pattern){PATTERN_VARIABLE, variable, 0, {NULL}},
-                      sizeof(Pattern));
+static const Sketch *variable_pattern(Trial *trial, uint32_t variable) {
+    return arena_copy(trial->arena, &(Sketch){PATTERN_VARIABLE, variable, 0, {NULL}},
+                      sizeof(Sketch));
 }
 
-static const Pattern *random_constants(Trial *trial) {
-    Pattern value = *random_value(trial, FIRST_VALUE, 0);
+static const Sketch *random_constants(Trial *trial) {
+    Sketch value = *random_value(trial, FIRST_VALUE, 0);
     value.variable = value.variable == NONE ? NONE : FIRST_VALUE + value.variable % 2;
     return arena_copy(trial->arena, &value, sizeof value);
 }
 
-static const Pattern *random_category(Trial *trial, uint32_t names) {
-    Pattern category = {PATTERN_STRUCTURE, NONE, names, {NULL}};
+static const Sketch *random_category(Trial *trial, uint32_t names) {
+    Sketch category = {PATTERN_STRUCTURE, NONE, names, {NULL}};
     category.parts[0] =
         variable_pattern(trial, random_chance(trial, 65) ? 0 : random_below(trial, FIRST_VALUE));
     category.parts[1] = random_chance(trial, 45) ? random_constants(trial) : NULL;
@@ -88,7 +88,7 @@ static NaiveRule random_rule(Trial *trial, uint32_t mother, bool may_recurse) {
     for (uint32_t i = 0; i < rule.predicate_count; i++) {
         rule.predicates[i] = random_predicate(trial);
     }
-    const Pattern *value = rule.mother->parts[1];
+    const Sketch *value = rule.mother->parts[1];
     rule.tests_first_value =
         value != NULL && value->variable == FIRST_VALUE && random_chance(trial, 30);
     return rule;
@@ -168,7 +168,7 @@ static uint8_t build_argument(Maker *maker, Partial *partial, uint8_t argument,
     return naive_build(&partial->store,
                        is_index_number(argument)
                            ? variable_pattern(maker->trial, argument - 1U)
-                           : &(Pattern){PATTERN_CONSTANTS, NONE, 1U << (argument - 'u'), {NULL}},
+                           : &(Sketch){PATTERN_CONSTANTS, NONE, 1U << (argument - 'u'), {NULL}},
                        variables);
 }
 
@@ -243,7 +243,7 @@ NaiveGrammar make_naive_grammar(Trial *trial) {
     maker.grammar.text = text_string(&text);
     Partial start = {.goal_count = 1};
     start.goals[0].node =
-        naive_build(&start.store, &(Pattern){PATTERN_STRUCTURE, NONE, 4, {NULL}}, NULL);
+        naive_build(&start.store, &(Sketch){PATTERN_STRUCTURE, NONE, 4, {NULL}}, NULL);
     derive(&maker, start);
     return maker.grammar;
 }

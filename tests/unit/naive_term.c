@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-const Pattern *random_value(Trial *trial, uint32_t first_variable, uint32_t depth) {
-    Pattern *pattern = arena_new(trial->arena, Pattern);
+const Sketch *random_value(Trial *trial, uint32_t first_variable, uint32_t depth) {
+    Sketch *pattern = arena_new(trial->arena, Sketch);
     pattern->kind = random_chance(trial, 50)                 ? PATTERN_VARIABLE
                     : depth == 0 || random_chance(trial, 60) ? PATTERN_CONSTANTS
                                                              : PATTERN_STRUCTURE;
@@ -24,7 +24,7 @@ const Pattern *random_value(Trial *trial, uint32_t first_variable, uint32_t dept
     return pattern;
 }
 
-void pattern_print(Text *text, const Pattern *pattern) {
+void pattern_print(Text *text, const Sketch *pattern) {
     if (pattern->variable != NONE) {
         text_format(text, "?v%u%s", pattern->variable,
                     pattern->kind == PATTERN_VARIABLE ? "" : " & ");
@@ -65,7 +65,7 @@ static uint8_t add_node(Store *store, Node node) {
     return (uint8_t)store->count++;
 }
 
-uint8_t naive_build(Store *store, const Pattern *pattern, uint8_t *variables) {
+uint8_t naive_build(Store *store, const Sketch *pattern, uint8_t *variables) {
     if (pattern->kind == PATTERN_VARIABLE && variables[pattern->variable] != 0) {
         return variables[pattern->variable];
     }

@@ -26,8 +26,8 @@ const char *format_text(Trial *trial, const char *format, ...) {
 }
 
 Vm *open_interpreter(Context *context) {
-    return vm_create(
-        context, (Frontend){compile_module, is_foreign_grammar, import_grammar, compile_term_text});
+    return vm_create(context, (Frontend){compile_module, is_foreign_grammar, import_grammar,
+                                         import_sync, compile_term_text});
 }
 
 Module *run_text(Vm *vm, const char *text) {

@@ -9,10 +9,10 @@ static void unification_agrees(Trial *trial) {
     uint8_t first = 0;
     bool unifies = true;
     for (uint32_t i = 0; i < TERMS; i++) {
-        Pattern pair = {PATTERN_STRUCTURE,
-                        NONE,
-                        1,
-                        {NULL, random_value(trial, 3, 3), random_value(trial, 3, 3)}};
+        Sketch pair = {PATTERN_STRUCTURE,
+                       NONE,
+                       1,
+                       {NULL, random_value(trial, 3, 3), random_value(trial, 3, 3)}};
         uint8_t variables[NAIVE_VARIABLES] = {0};
         const uint8_t node = naive_build(&store, &pair, variables);
         first = i == 0 ? node : first;

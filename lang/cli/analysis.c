@@ -1,0 +1,87 @@
+/* Parses or generates from one line, and says what stands in the way. */
+#include "lang/cli/cli.h"
+#include "runtime/check/miss.h"
+
+#include <string.h>
+
+/* Finds a word, or a predicate by its name, so that the caret can point at it. */
+static Location locate_part(const Line *line, const Term *part) {
+    const Symbol symbol = part->kind == TERM_WORD ? part->symbol : term_name(part);
+    const Slice name = symbol_slice(line->invocation->context, symbol);
+    const char *text = line->source->text.start;
+    const char *whole =
+        part->kind == TERM_STRUCTURE ? strstr(text, term_string(line->arena, part)) : NULL;
+    for (const char *found = whole != NULL ? whole : strstr(text, name.start);
+         found != NULL && name.length > 0; found = strstr(found + 1, name.start)) {
+        if ((found == text || strchr(" \t,", found[-1]) != NULL) &&
+            strchr(" \t\r,(", found[name.length]) != NULL) {
+            return (Location){line->source, (uint32_t)(found - text)};
+        }
+    }
+    return (Location){line->source, 0};
+}
+
+typedef struct {
+    Line *line;
+    const Analysis *analysis;
+    const char *message;
+} Explanation;
+
+static void find_explanation(void *data) {
+    Explanation *explanation = data;
+    const SearchOptions options = search_options(explanation->line->invocation->vm);
+    explanation->message =
+        find_nearest_miss(explanation->line->arena, explanation->analysis, &options).message;
+}
+
+/* The answer, that there is no parse, stands even if the search for the reason fails. */
+static void explain_failure(Line *line, const Analysis *analysis) {
+    Explanation explanation = {line, analysis, "the search for the reason was cut off"};
+    protect(line->invocation->context, find_explanation, &explanation);
+    if (line->object != NULL) {
+        set_text_field(line->invocation->vm, line->object, "why", explanation.message);
+    }
+    note_on_line(line, "no parse: %s", explanation.message);
+}
+
+static void report_obstacles(Line *line, const Analysis *analysis) {
+    Vm *vm = line->invocation->vm;
+    const Obstacles obstacles = find_obstacles(line->arena, analysis);
+    List *unknown = line->object == NULL ? NULL : add_json_list(line, "unknown");
+    for (uint32_t i = 0; i < obstacles.count; i++) {
+        const Term *part = obstacles.items[i].part;
+        hide_progress(line->invocation);
+        fflush(stdout);
+        warn(vm->context, locate_part(line, part), "%s", obstacles.items[i].message);
+        if (unknown != NULL && obstacles.items[i].is_unknown) {
+            list_push(vm, unknown,
+                      part->kind == TERM_WORD
+                          ? symbol_value(vm, part->symbol)
+                          : string_value(vm, slice_of(term_string(line->arena, part))));
+        }
+    }
+    if (analysis->forest->node_count > 0 || obstacles.count > 0 ||
+        has_option(line->invocation, OPTION_COUNT) || analysis->input->size == 1) {
+        return;
+    }
+    if (analysis->kind == INPUT_SENTENCE) {
+        explain_failure(line, analysis);
+    } else if (line->object == NULL) {
+        note_on_line(line, "no sentence");
+    }
+}
+
+const Analysis *analyse_line(Line *line) {
+    const InputKind kind = line->kind;
+    Invocation *invocation = line->invocation;
+    const Term *input =
+        kind == INPUT_MEANING
+            ? invocation->vm->frontend.read_term(line->arena, line->source, TERM_BAG)
+            : term_of_words(line->arena, line->source->text, (Location){line->source, 0});
+    SearchOptions options = search_options(invocation->vm);
+    options.filters = invocation->filters;
+    const Analysis *analysis = analyse(line->arena, line->grammar, kind, input, &options);
+    const bool is_done = give_count(line, analysis->forest);
+    report_obstacles(line, analysis);
+    return is_done ? NULL : analysis;
+}

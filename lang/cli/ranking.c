@@ -1,0 +1,192 @@
+/* What `generate` and `translate` share: scoring a forest further, and printing its best results.
+ */
+#include "lang/cli/cli.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { ENDLESS_COUNT = 100 };
+
+Ranking open_ranking(Invocation *invocation, uint32_t usual_beam) {
+    Context *context = invocation->context;
+    Arena *arena = context->permanent;
+    const int searches = has_option(invocation, OPTION_BEAM) +
+                         has_option(invocation, OPTION_EXACT) +
+                         has_option(invocation, OPTION_RERANK);
+    if (searches > 1) {
+        fail(context, FAILURE_ERROR, NOWHERE, "give only one of --beam, --exact and --rerank");
+    }
+    Ranking ranking = {
+        .beam = (uint32_t)bounded_option(invocation, OPTION_BEAM,
+                                         searches > 0 ? EXACT_SEARCH : usual_beam, 1, INT32_MAX),
+        .reranked = (uint32_t)bounded_option(invocation, OPTION_RERANK, NONE, 1, INT32_MAX),
+        .factor = {SIDE_OUTPUT, symbol_of(context, FEATURE_LANGUAGE_MODEL), 1},
+    };
+    if (has_option(invocation, OPTION_WEIGHTS)) {
+        const Weights weights =
+            weights_read(arena, source_read(arena, invocation->values[OPTION_WEIGHTS]));
+        ranking.weights = arena_copy(arena, &weights, sizeof weights);
+        ranking.factor.weight = weight_of(&weights, ranking.factor.feature, 0);
+    }
+    if (has_option(invocation, OPTION_LM)) {
+        ranking.model = arpa_read(arena, invocation->values[OPTION_LM]);
+    }
+    return ranking;
+}
+
+void note_pruning(Invocation *invocation, const Ranking *ranking) {
+    if (ranking->pruned > 0 && !has_option(invocation, OPTION_JSON)) {
+        fflush(stdout);
+        fprintf(stderr,
+                "vlot: the search was pruned for %" PRIu64 " of %" PRIu64
+                " inputs, so better results may exist; --beam N and --exact look further\n",
+                ranking->pruned, ranking->searches);
+    }
+}
+
+static void print_features(Line *line, const Ranking *ranking, const Forest *forest,
+                           Derivation derivation) {
+    const Context *context = line->invocation->context;
+    const NamedValues values = derivation_features(line->arena, forest, derivation);
+    for (uint32_t i = 0; i < values.count; i++) {
+        const char *name = symbol_text(context, values.items[i].name);
+        /* cdec has no such feature, so it shows only where it counts. */
+        const bool is_idle =
+            strcmp(name, FEATURE_RULE_COUNT) == 0 &&
+            (ranking->weights == NULL || weight_of(ranking->weights, values.items[i].name, 0) == 0);
+        if (values.items[i].value != 0 && !is_idle) {
+            text_format(&line->output, " %s=%.10g", name, values.items[i].value);
+        }
+    }
+}
+
+/* JSON has no trees, so each becomes its text. */
+static Value explanation_of(Line *line, const Forest *forest, Derivation derivation) {
+    Vm *vm = line->invocation->vm;
+    const Value result = derivation_value(vm, line->arena, forest, derivation);
+    const char *const left_out[] = {"search", "method", "meanings"};
+    for (size_t i = 0; i < COUNT_OF(left_out); i++) {
+        map_remove(vm, result.map, string_value(vm, slice_of(left_out[i])));
+    }
+    for (MapEntry *entry = result.map->entries; entry < result.map->entries + result.map->used;
+         entry++) {
+        if (entry->key.type != VALUE_ABSENT && entry->value.type == VALUE_TERM) {
+            entry->value =
+                string_value(vm, slice_of(term_string(line->arena, entry->value.term->root)));
+        }
+    }
+    return result;
+}
+
+static void print_explanation(Line *line, const Ranking *ranking, const Forest *forest,
+                              Derivation derivation) {
+    Vm *vm = line->invocation->vm;
+    const Value explanation = explanation_of(line, forest, derivation);
+    Value key;
+    for_each_value (vm, key, explanation) {
+        const Value value = map_get(vm, explanation.map, key);
+        if (slice_equals(string_slice(key.string), "text")) {
+            continue;
+        }
+        text_format(&line->output, "\n  %-11s", key.string->text);
+        if (value.type == VALUE_MAP) {
+            print_features(line, ranking, forest, derivation);
+        } else if (value.type == VALUE_LIST) {
+            for (uint32_t i = 0; i < value.list->count; i++) {
+                const Value *link = value.list->items[i].list->items;
+                text_format(&line->output, " %" PRId64 "-%" PRId64, link[0].integer,
+                            link[1].integer);
+            }
+        } else if (value.type == VALUE_REAL) {
+            text_format(&line->output, " %.6g", value.real);
+        } else {
+            text_format(&line->output, " %s", value.string->text);
+        }
+    }
+}
+
+static void print_result(Line *line, const Ranking *ranking, const Forest *forest,
+                         Derivation derivation) {
+    const Invocation *invocation = line->invocation;
+    const double score = derivation_score(forest, derivation);
+    if (has_option(invocation, OPTION_FEATURES)) {
+        text_format(&line->output, "%u ||| ", line->source->lines_before);
+    } else if (has_option(invocation, OPTION_SCORES)) {
+        text_format(&line->output, "%.6g\t", score);
+    }
+    derivation_print_words(&line->output, forest, derivation);
+    if (has_option(invocation, OPTION_FEATURES)) {
+        text_add(&line->output, " |||");
+        print_features(line, ranking, forest, derivation);
+        text_format(&line->output, " ||| %.10g", score);
+    } else if (has_option(invocation, OPTION_EXPLAIN)) {
+        print_explanation(line, ranking, forest, derivation);
+    }
+    text_add(&line->output, "\n");
+    print_text(line->invocation, &line->output);
+}
+
+static Value result_value(Line *line, const Forest *forest, Derivation derivation) {
+    Vm *vm = line->invocation->vm;
+    if (has_option(line->invocation, OPTION_EXPLAIN)) {
+        return explanation_of(line, forest, derivation);
+    }
+    const Value result = map_value(vm);
+    Text text = begin_text(vm);
+    derivation_print_words(&text, forest, derivation);
+    map_set_field(vm, result.map, "text", finish_text(vm, &text));
+    map_set_field(vm, result.map, "score", real_value(derivation_score(forest, derivation)));
+    if (has_option(line->invocation, OPTION_FEATURES)) {
+        map_set_field(vm, result.map, "features",
+                      features_value(vm, derivation_features(line->arena, forest, derivation)));
+    }
+    return result;
+}
+
+static const Forest *add_language_model(Line *line, Ranking *ranking, const Forest *forest) {
+    const bool had_results = forest->node_count > 0;
+    if (ranking->reranked != NONE) {
+        forest = forest_of_first(line->arena, forest, ranking->reranked,
+                                 !has_option(line->invocation, OPTION_DERIVATIONS));
+    }
+    forest =
+        product_with_ngrams(line->arena, forest, ranking->model, ranking->factor, ranking->beam);
+    ranking->searches++;
+    ranking->pruned += forest->is_pruned;
+    if (had_results && forest->node_count == 0) {
+        note_on_line(line, "the language model gives each result the probability 0");
+    }
+    return forest;
+}
+
+void give_ranked(Line *line, Ranking *ranking, const Forest *forest, const char *things) {
+    Invocation *invocation = line->invocation;
+    const bool wants_derivations = has_option(invocation, OPTION_DERIVATIONS);
+    forest = ranking->model == NULL ? forest : add_language_model(line, ranking, forest);
+    List *results = NULL;
+    if (line->object != NULL) {
+        results = add_json_list(line, "results");
+        describe_search(invocation->vm, line->object, forest);
+    }
+    /* Where one result is the usual thing, nobody needs to hear that there are others. */
+    const bool wants_list =
+        line->object != NULL || line->wanted > 1 || has_option(invocation, OPTION_K);
+    Listing *listing = wants_derivations ? listing_create(line->arena, forest, NULL, NULL)
+                                         : listing_of_texts(line->arena, forest);
+    if (wants_list && (wants_derivations ? forest->is_cyclic : forest_has_endless_texts(forest))) {
+        note_endless(line, forest, things, ENDLESS_COUNT);
+    }
+    Derivation derivation;
+    for (; (wants_list || line->given < line->wanted) && listing_next(listing, &derivation);
+         line->given++) {
+        if (line->given == line->wanted) {
+            note_shortened(line, things);
+            return;
+        }
+        if (results != NULL) {
+            list_push(invocation->vm, results, result_value(line, forest, derivation));
+        } else {
+            print_result(line, ranking, forest, derivation);
+        }
+    }
+}

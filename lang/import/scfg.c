@@ -1,0 +1,215 @@
+/* The synchronous grammars of cdec and Joshua: `[X] ||| source ||| target ||| features |||
+ * alignment`. */
+#include "lang/import/import.h"
+#include "runtime/base/lines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    LineReader lines;
+    Context *context;
+    Pieces sides[2];
+    uint32_t word_counts[2];
+    Numbers links, indices, alignment;
+    VECTOR(NamedValue) values;
+    Symbols unnamed; /* the features that are known by position */
+} ScfgReader;
+
+/* Returns false at the end of a part. */
+static bool next_in_part(LineReader *lines) {
+    return next_field(lines) && !slice_equals(lines->field, "|||");
+}
+
+static bool is_bracketed(Slice field) {
+    return field.length > 2 && field.start[0] == '[' && field.start[field.length - 1] == ']';
+}
+
+/* Splits `[X,1]`, `[X]` or `[1]`. The index is NONE where it is left out. */
+static uint32_t split_link(Slice field, Slice *state) {
+    const char *end = field.start + field.length - 1;
+    const char *digits = end;
+    while (digits[-1] >= '0' && digits[-1] <= '9') {
+        digits--;
+    }
+    const bool has_index =
+        digits < end && end - digits < 6 && (digits[-1] == ',' || digits == field.start + 1);
+    *state = (Slice){field.start + 1,
+                     (size_t)((has_index ? digits - (digits[-1] == ',') : end) - field.start - 1)};
+    return has_index ? (uint32_t)strtoul(digits, NULL, 10) : NONE;
+}
+
+/* Joshua's glue rules spell out the marks that the language model adds anyway. */
+static void add_word(ScfgReader *reader, Side side) {
+    const Slice field = reader->lines.field;
+    reader->word_counts[side]++;
+    if (!slice_equals(field, "<s>") && !slice_equals(field, "</s>")) {
+        const Symbol word = line_symbol(&reader->lines, field);
+        vector_push(reader->lines.scratch, &reader->sides[side], make_piece(PIECE_WORD, word));
+    }
+}
+
+static void read_source(ScfgReader *reader) {
+    LineReader *lines = &reader->lines;
+    while (next_in_part(lines)) {
+        Slice state = {0};
+        const uint32_t given = is_bracketed(lines->field) ? split_link(lines->field, &state) : NONE;
+        if (state.length == 0) {
+            add_word(reader, SIDE_INPUT);
+            continue;
+        }
+        const uint32_t index = given == NONE ? reader->links.count + 1 : given;
+        if (numbers_contain(&reader->indices, index) || reader->links.count == MOST_LINKS) {
+            fail_on_field(lines, "each link needs a number of its own, and there can be %d",
+                          MOST_LINKS);
+        }
+        vector_push(lines->scratch, &reader->sides[SIDE_INPUT],
+                    make_piece(PIECE_LINK, reader->links.count));
+        vector_push(lines->scratch, &reader->indices, index);
+        vector_push(lines->scratch, &reader->links, line_symbol(lines, state));
+    }
+}
+
+static void read_target(ScfgReader *reader) {
+    LineReader *lines = &reader->lines;
+    uint32_t linked = 0;
+    while (next_in_part(lines)) {
+        Slice state = {0};
+        const uint32_t index = is_bracketed(lines->field) ? split_link(lines->field, &state) : NONE;
+        if (index == NONE || (state.length == 0 && reader->links.count == 0)) {
+            add_word(reader, SIDE_OUTPUT);
+            continue;
+        }
+        uint32_t link = 0;
+        while (link < reader->indices.count && reader->indices.items[link] != index) {
+            link++;
+        }
+        if (link == reader->indices.count || numbers_contain(&reader->sides[SIDE_OUTPUT], link)) {
+            fail_on_field(lines,
+                          link == reader->indices.count ? "the source side has no link %u"
+                                                        : "link %u is used twice",
+                          index);
+        }
+        vector_push(lines->scratch, &reader->sides[SIDE_OUTPUT], make_piece(PIECE_LINK, link));
+        linked++;
+    }
+    if (linked < reader->links.count) {
+        fail_on_field(
+            lines,
+            "the target side must have each link of the source, with its number, as in [X,1]");
+    }
+}
+
+static Symbol unnamed_feature(ScfgReader *reader, uint32_t position) {
+    while (reader->unnamed.count <= position) {
+        vector_push(reader->lines.scratch, &reader->unnamed,
+                    symbol_format(reader->context, "PhraseModel_%u", reader->unnamed.count));
+    }
+    return reader->unnamed.items[position];
+}
+
+static void read_features(ScfgReader *reader) {
+    LineReader *lines = &reader->lines;
+    for (uint32_t position = 0; next_in_part(lines); position++) {
+        const Slice field = lines->field;
+        const char *equals = memrchr(field.start, '=', field.length);
+        const size_t skipped = equals == NULL ? 0 : (size_t)(equals + 1 - field.start);
+        NamedValue feature = {0};
+        if (skipped == 1 ||
+            !read_real((Slice){field.start + skipped, field.length - skipped}, &feature.value)) {
+            fail_on_field(lines, "a feature is a number, or a name with one, as in Glue=1");
+        }
+        feature.name = equals == NULL ? unnamed_feature(reader, position)
+                                      : line_symbol(lines, (Slice){field.start, skipped - 1});
+        vector_push(lines->scratch, &reader->values, feature);
+    }
+}
+
+/* The file counts links as positions too. Returns NONE for a link, and fails past the end. */
+static uint32_t word_position(const ScfgReader *reader, Side side, unsigned long position) {
+    const Pieces *pieces = &reader->sides[side];
+    if (position >= pieces->count) {
+        fail_on_field(&reader->lines, "an alignment is a position on each side, from 0, as in 0-1");
+    }
+    uint32_t words = 0;
+    for (uint32_t i = 0; i < position; i++) {
+        words += piece_kind(pieces->items[i]) == PIECE_WORD;
+    }
+    return piece_kind(pieces->items[position]) == PIECE_WORD ? words : NONE;
+}
+
+static void read_alignment(ScfgReader *reader) {
+    LineReader *lines = &reader->lines;
+    const bool has_lost_marks = reader->word_counts[SIDE_INPUT] + reader->word_counts[SIDE_OUTPUT] +
+                                    2 * reader->links.count !=
+                                reader->sides[SIDE_INPUT].count + reader->sides[SIDE_OUTPUT].count;
+    while (!has_lost_marks && next_in_part(lines)) {
+        char *at = NULL;
+        const unsigned long source = strtoul(lines->field.start, &at, 10);
+        const bool has_both =
+            at > lines->field.start && at[0] == '-' && at[1] >= '0' && at[1] <= '9';
+        const unsigned long target = has_both ? strtoul(at + 1, &at, 10) : NONE;
+        const uint32_t pair[] = {
+            word_position(reader, SIDE_INPUT, source),
+            word_position(reader, SIDE_OUTPUT,
+                          at == lines->field.start + lines->field.length ? target : NONE)};
+        if (pair[0] != NONE && pair[1] != NONE) {
+            numbers_append(lines->scratch, &reader->alignment, pair, 2);
+        }
+    }
+}
+
+static NumberSlice slice_of_numbers(const Numbers *numbers) {
+    return (NumberSlice){numbers->items, numbers->count};
+}
+
+static void read_rule(ScfgReader *reader, SyncGrammar *grammar) {
+    LineReader *lines = &reader->lines;
+    const Slice mother = lines->field;
+    SyncRule rule = {.location = field_location(lines)};
+    if (!is_bracketed(mother) || next_in_part(lines) || lines->field.length == 0) {
+        fail_on_field(lines, "a rule looks like: [X] ||| source ||| target ||| features");
+    }
+    rule.state = line_symbol(lines, (Slice){mother.start + 1, mother.length - 2});
+    reader->sides[0].count = reader->sides[1].count = reader->word_counts[0] =
+        reader->word_counts[1] = 0;
+    reader->links.count = reader->indices.count = reader->alignment.count = reader->values.count =
+        0;
+    read_source(reader);
+    if (lines->field.length == 0) {
+        fail_on_field(lines, "this rule has no target side; one follows the next |||");
+    }
+    read_target(reader);
+    read_features(reader);
+    read_alignment(reader);
+    rule.sides[0] = slice_of_numbers(&reader->sides[0]);
+    rule.sides[1] = slice_of_numbers(&reader->sides[1]);
+    rule.links = slice_of_numbers(&reader->links);
+    rule.alignment = slice_of_numbers(&reader->alignment);
+    rule.values = reader->values.items;
+    rule.value_count = reader->values.count;
+    const bool only_adds_mark = reader->word_counts[0] > 0 && rule.sides[0].count == 1 &&
+                                rule.links.count == 1 && rule.links.items[0] == rule.state;
+    if (!only_adds_mark) {
+        sync_add(grammar, &rule);
+    }
+}
+
+void import_scfg(SyncGrammar *grammar, const Source *source) {
+    Context *context = arena_context(grammar->arena);
+    ScfgReader reader = {.lines = {.scratch = arena_open(context), .source = source},
+                         .context = context};
+    while (next_line(&reader.lines)) {
+        next_field(&reader.lines);
+        if (reader.lines.field.start[0] != '#') {
+            read_rule(&reader, grammar);
+        }
+    }
+    arena_close(reader.lines.scratch);
+    const char *const goals[] = {"GOAL", "S"};
+    for (size_t i = 0; i < COUNT_OF(goals); i++) {
+        grammar->start = sync_has_state(grammar, symbol_of(context, goals[i]))
+                             ? symbol_of(context, goals[i])
+                             : grammar->start;
+    }
+}

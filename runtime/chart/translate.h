@@ -1,0 +1,80 @@
+/*
+ * Translation: one side of a synchronous grammar is intersected with the input, and the forest says
+ * the other side. Each word of a rule's output is a tail, a leaf that all its uses share.
+ */
+#ifndef VLOT_CHART_TRANSLATE_H
+#define VLOT_CHART_TRANSLATE_H
+
+#include "runtime/forest/intersect.h"
+#include "runtime/forest/lineage.h"
+#include "runtime/grammar/sync.h"
+
+#define FEATURE_WORD_PENALTY "WordPenalty"
+#define FEATURE_RULE_COUNT "RuleCount"
+#define FEATURE_PASS_THROUGH "PassThrough"
+#define FEATURE_LATTICE "Lattice"
+
+/* A grammar with its rules sorted for searching, which is done when first needed. */
+typedef struct {
+    SyncGrammar *grammar;
+    Arena *arena;
+    uint32_t rule_count;
+    Patterns patterns[2][2]; /* by side, and by whether brackets are read */
+} Transducer;
+
+Transducer *transducer_create(SyncGrammar *grammar);
+
+typedef struct {
+    Transducer *main, *glue; /* the second may be NULL */
+    const Weights *weights;  /* likewise */
+    uint32_t max_span;       /* of the main grammar's rules, or NONE */
+    bool passes_through, is_reversed;
+} TranslationSettings;
+
+/* Without an input, the forest has all that the grammar derives. The settings need not last. */
+Forest *translate(Arena *arena, const TranslationSettings *settings, const Automaton *input);
+
+/* These warn of each state that no rule makes, and of each weight that matches no feature. */
+void check_states(const TranslationSettings *settings);
+void check_weights(const TranslationSettings *settings, bool has_language_model);
+
+/* The words of a sentence that no rule reads. */
+Symbols untranslatable_words(Arena *arena, const TranslationSettings *settings,
+                             const Automaton *input);
+
+/* translation.c: reading the forest. An edge's label is a RuleUse, or NONE for a word or a helper.
+ */
+typedef struct {
+    const SyncGrammar *grammar;
+    uint32_t rule;
+    uint32_t first_leaf; /* while the forest is made */
+    double score;
+} RuleUse;
+
+typedef struct {
+    VECTOR(RuleUse) uses;
+    Side input;
+    Symbol goal;
+    Symbol word_penalty, rule_count, lattice;
+} Translation;
+
+extern const EdgeReader translation_reader;
+
+static inline const SyncRule *used_rule(const Translation *translation, uint32_t label) {
+    const RuleUse *use = &translation->uses.items[label];
+    return &use->grammar->rules.items[use->rule];
+}
+
+/* The side as declared that is now this one. */
+static inline Side declared_side(const Translation *translation, Side side) {
+    return translation->input == side ? SIDE_INPUT : SIDE_OUTPUT;
+}
+
+/* These take a derivation of any forest that descends from a translation. */
+const Term *translation_tree(Arena *arena, const Forest *forest, Derivation derivation, Side side);
+void translation_print_rules(Text *text, const Forest *forest, Derivation derivation);
+
+/* Positions of input and output words, from 0, in order. */
+Pairs translation_alignment(Arena *arena, const Forest *forest, Derivation derivation);
+
+#endif

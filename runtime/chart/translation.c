@@ -1,0 +1,238 @@
+/* What users read off a translation forest. */
+#include "runtime/chart/translate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const char *describe(const void *maker, uint32_t label, Arena *arena, Location *location) {
+    const Translation *translation = maker;
+    if (label == NONE) {
+        return NULL;
+    }
+    const SyncRule *rule = used_rule(translation, label);
+    Text text = {.arena = arena};
+    *location = rule->location;
+    if (rule->name != NO_SYMBOL) {
+        return symbol_text(arena_context(arena), rule->name);
+    }
+    SyncRule bare = *rule;
+    bare.score = bare.value_count = 0;
+    sync_print_rule(&text, translation->uses.items[label].grammar, &bare);
+    return text_string(&text);
+}
+
+static Symbol name(const void *maker, uint32_t label) {
+    return label == NONE ? NO_SYMBOL : used_rule(maker, label)->state;
+}
+
+/* The position among the edge's tails of the link with this number. */
+static uint32_t tail_of_link(NumberSlice output, Piece link) {
+    uint32_t position = 0;
+    for (uint32_t i = 0; output.items[i] != link; i++) {
+        position += piece_kind(output.items[i]) < PIECE_OPEN;
+    }
+    return position;
+}
+
+/* A word's tag is the label above it, or else the rule's state. Brackets are dropped. */
+static void turn_into_tags(Arena *arena, Pieces *pieces, uint32_t first, Symbol state) {
+    Symbols labels = {0};
+    uint32_t kept = first;
+    for (uint32_t i = first; i < pieces->count; i++) {
+        const Piece piece = pieces->items[i];
+        if (piece_kind(piece) == PIECE_OPEN) {
+            vector_push(arena, &labels, piece_value(piece));
+        } else if (piece_kind(piece) == PIECE_CLOSE) {
+            labels.count -= labels.count > 0;
+        } else {
+            pieces->items[kept++] =
+                piece_kind(piece) == PIECE_LINK
+                    ? piece
+                    : make_piece(PIECE_WORD, labels.count > 0 ? vector_last(&labels) : state);
+        }
+    }
+    pieces->count = kept;
+}
+
+/* Returns how many of the edge's tails it has mentioned. */
+static uint32_t spell_rule(const Translation *translation, uint32_t label, Aspect aspect,
+                           Arena *arena, Pieces *pieces) {
+    const SyncRule *rule = used_rule(translation, label);
+    const NumberSlice output = rule->sides[declared_side(translation, SIDE_OUTPUT)];
+    const bool leaves_speak = aspect.side == SIDE_OUTPUT && !aspect.has_tags;
+    const uint32_t first = pieces->count;
+    sync_spell(arena, translation->uses.items[label].grammar, rule,
+               (Aspect){.side = declared_side(translation, aspect.side),
+                        .has_brackets = aspect.has_brackets || aspect.has_tags},
+               pieces);
+    for (uint32_t i = first, next = 0; i < pieces->count; i++) {
+        const PieceKind kind = piece_kind(pieces->items[i]);
+        if (leaves_speak ? kind < PIECE_OPEN : kind == PIECE_LINK) {
+            pieces->items[i] = leaves_speak ? next++ : tail_of_link(output, pieces->items[i]);
+        }
+    }
+    if (aspect.has_tags) {
+        turn_into_tags(arena, pieces, first, rule->state);
+    }
+    uint32_t position = 0;
+    for (uint32_t i = 0; i < output.count; i++) {
+        if (piece_kind(output.items[i]) == PIECE_WORD && !leaves_speak) {
+            vector_push(arena, pieces, position);
+        }
+        position += piece_kind(output.items[i]) < PIECE_OPEN;
+    }
+    return position;
+}
+
+static void spell(const void *maker, const Edge *edge, Aspect aspect, Arena *arena,
+                  Pieces *pieces) {
+    if (edge->word != NO_SYMBOL && aspect.side == SIDE_OUTPUT && !aspect.has_tags) {
+        vector_push(arena, pieces, make_piece(PIECE_WORD, edge->word));
+    }
+    for (uint32_t i = edge->label == NONE ? 0
+                                          : spell_rule(maker, edge->label, aspect, arena, pieces);
+         i < edge->tail_count; i++) {
+        vector_push(arena, pieces, make_piece(PIECE_LINK, i));
+    }
+}
+
+static uint32_t count_words(NumberSlice side) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < side.count; i++) {
+        count += piece_kind(side.items[i]) == PIECE_WORD;
+    }
+    return count;
+}
+
+static void measure(const void *maker, const Edge *edge, Arena *arena, NamedValues *values) {
+    const Translation *translation = maker;
+    if (edge->value != 0) {
+        vector_push(arena, values, (NamedValue){translation->lattice, edge->value});
+    }
+    if (edge->label == NONE) {
+        return;
+    }
+    const SyncRule *rule = used_rule(translation, edge->label);
+    const uint32_t length = count_words(rule->sides[declared_side(translation, SIDE_OUTPUT)]);
+    for (uint32_t i = 0; i < rule->value_count; i++) {
+        vector_push(arena, values, rule->values[i]);
+    }
+    if (rule->name != NO_SYMBOL) {
+        vector_push(arena, values, (NamedValue){rule->name, 1});
+    }
+    vector_push(arena, values, (NamedValue){translation->rule_count, 1});
+    if (length > 0) {
+        vector_push(arena, values, (NamedValue){translation->word_penalty, length / -M_LN10});
+    }
+}
+
+const EdgeReader translation_reader = {describe, name, spell, measure};
+
+const Term *translation_tree(Arena *arena, const Forest *forest, Derivation derivation, Side side) {
+    Pieces pieces = {0};
+    derivation_spell(arena, forest, derivation, (Aspect){.side = side, .has_brackets = true},
+                     &pieces, NULL);
+    return tree_of_pieces(arena, &pieces, ((const Translation *)forest->maker)->goal);
+}
+
+static const Forest *first_ancestor(const Forest *forest) {
+    while (forest->parent != NULL) {
+        forest = forest->parent;
+    }
+    return forest;
+}
+
+static void print_rule_name(Text *text, const Translation *translation, uint32_t label) {
+    const Context *context = arena_context(text->arena);
+    const SyncRule *rule = used_rule(translation, label);
+    if (rule->name != NO_SYMBOL) {
+        text_add(text, symbol_text(context, rule->name));
+    } else if (rule->location.source != NULL) {
+        text_format(text, "%s:%u", symbol_text(context, rule->state), locate(rule->location).line);
+    } else {
+        text_add(text, FEATURE_PASS_THROUGH);
+    }
+}
+
+/* Daughters come in the order of the rule's first side, so both directions give the same text. */
+void translation_print_rules(Text *text, const Forest *forest, Derivation derivation) {
+    Arena *scratch = arena_open(forest->context);
+    const Translation *translation = forest->maker;
+    derivation = base_derivation(scratch, forest, derivation);
+    forest = first_ancestor(forest);
+    const uint32_t *ends = derivation_ends(scratch, forest, derivation);
+    Numbers waiting = {0}; /* positions; NONE is a closing bracket, and NONE - 1 a comma */
+    vector_push(scratch, &waiting, forest->edges[derivation.items[0]].label == NONE ? 1 : 0);
+    while (waiting.count > 0) {
+        const uint32_t position = vector_pop(&waiting);
+        if (position >= derivation.count) {
+            text_add(text, position == NONE ? ")" : ", ");
+            continue;
+        }
+        const uint32_t label = forest->edges[derivation.items[position]].label;
+        const SyncRule *rule = used_rule(translation, label);
+        print_rule_name(text, translation, label);
+        text_add(text, rule->links.count > 0 ? "(" : "");
+        for (uint32_t link = rule->links.count; link-- > 0;) {
+            uint32_t daughter = position + 1;
+            for (uint32_t i =
+                     tail_of_link(rule->sides[declared_side(translation, SIDE_OUTPUT)], link);
+                 i > 0; i--) {
+                daughter = ends[daughter];
+            }
+            vector_push(scratch, &waiting, link + 1 == rule->links.count ? NONE : NONE - 1);
+            vector_push(scratch, &waiting, daughter);
+        }
+    }
+    arena_close(scratch);
+}
+
+/* By position in the derivation: the positions in the text of that rule's own words. */
+static Index index_words(Arena *arena, const Forest *forest, Derivation derivation, Side side) {
+    Pieces pieces = {0};
+    Numbers sayers = {0};
+    Pairs words = {0};
+    derivation_spell(arena, forest, derivation, (Aspect){.side = side, .has_tags = true}, &pieces,
+                     &sayers);
+    for (uint32_t i = 0; i < sayers.count; i++) {
+        vector_push(arena, &words, (Pair){sayers.items[i], i});
+    }
+    return index_build(arena, &words, derivation.count);
+}
+
+static int compare_pairs(const void *left, const void *right) {
+    const Pair *first = left;
+    const Pair *second = right;
+    if (first->key != second->key) {
+        return first->key < second->key ? -1 : 1;
+    }
+    return (first->value > second->value) - (first->value < second->value);
+}
+
+Pairs translation_alignment(Arena *arena, const Forest *forest, Derivation derivation) {
+    const Translation *translation = forest->maker;
+    const Index inputs = index_words(arena, forest, derivation, SIDE_INPUT);
+    const Index outputs = index_words(arena, forest, derivation, SIDE_OUTPUT);
+    Pairs links = {0};
+    vector_reserve(arena, &links, 1);
+    for (uint32_t i = 0; i < derivation.count; i++) {
+        const NumberSlice from = index_get(&inputs, i);
+        const NumberSlice to = index_get(&outputs, i);
+        if (from.count == 0 || to.count == 0) {
+            continue;
+        }
+        const NumberSlice given =
+            used_rule(translation, base_edge(forest, &forest->edges[derivation.items[i]])->label)
+                ->alignment;
+        for (uint32_t j = 0; j < given.count; j += 2) {
+            vector_push(arena, &links,
+                        (Pair){from.items[given.items[j + translation->input]],
+                               to.items[given.items[j + 1 - translation->input]]});
+        }
+        for (uint32_t j = 0; j < from.count * to.count && given.count == 0; j++) {
+            vector_push(arena, &links, (Pair){from.items[j / to.count], to.items[j % to.count]});
+        }
+    }
+    qsort(links.items, links.count, sizeof(Pair), compare_pairs);
+    return links;
+}

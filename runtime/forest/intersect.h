@@ -1,0 +1,53 @@
+/*
+ * Intersects rules with an automaton (Bar-Hillel, Perles and Shamir 1961), in Earley's order
+ * (1970), so that only nodes (p, A, q) with a derivation and a possible place are made. Parsing
+ * with a synchronous grammar is this, and so is a forest's product with an automaton or a tree
+ * grammar.
+ *
+ * The cost is that of the edges made: up to s^(k+1) for a rule with k links and s states.
+ */
+#ifndef VLOT_FOREST_INTERSECT_H
+#define VLOT_FOREST_INTERSECT_H
+
+#include "runtime/forest/automaton.h"
+#include "runtime/forest/tree_automaton.h"
+
+/* What a rule must read. A link's value is the head that it needs. */
+typedef struct {
+    const Piece *pieces;
+    uint32_t length, head, rule;
+} Pattern;
+
+/* Sorted, so that those with one head and one prefix stand together, as in a trie. */
+typedef VECTOR(Pattern) Patterns;
+void patterns_sort(Patterns *patterns);
+
+typedef struct {
+    const Patterns *patterns;
+    uint32_t longest; /* in words, by the shortest path between the two states; or NONE */
+} RuleSet;
+
+typedef struct {
+    uint32_t set, rule, head;
+    NumberSlice links; /* the node for each, in the pattern's order */
+    NumberSlice
+        silent;   /* helper nodes for the runs of empty arcs; they follow the edge's own tails */
+    double value; /* the sum of the scores of the arcs read */
+} Match;
+
+typedef struct {
+    const RuleSet *sets;
+    uint32_t set_count, goal;
+    const Automaton *strings; /* one of these two */
+    const TreeAutomaton *trees;
+    double weight; /* of the arcs' scores, in helper edges */
+    void (*add_edge)(void *data, ForestBuilder *builder, const Match *match);
+    void *data;
+} Intersection;
+
+/* Returns the root, a helper; or NONE. Helper edges have the label NONE. */
+uint32_t intersect(ForestBuilder *builder, const Intersection *intersection);
+
+uint32_t builder_add_node(ForestBuilder *builder, Pair span);
+
+#endif

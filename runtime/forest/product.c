@@ -1,0 +1,90 @@
+#include "runtime/forest/product.h"
+
+#include "runtime/forest/intersect.h"
+#include "runtime/forest/lineage.h"
+
+typedef struct {
+    const Forest *forest;
+    double weight;
+    uint32_t *order; /* like the forest's tails: each edge's positions, in the order of reading */
+    Numbers tails;
+} Product;
+
+static void add_edge(void *data, ForestBuilder *builder, const Match *match) {
+    Product *product = data;
+    Edge edge = product->forest->edges[match->rule];
+    Numbers *tails = &product->tails;
+    tails->count = 0;
+    vector_reserve(builder->arena, tails, edge.tail_count);
+    for (; tails->count < edge.tail_count; tails->count++) {
+        tails->items[product->order[edge.first_tail + tails->count]] =
+            match->links.items[tails->count];
+    }
+    numbers_append(builder->arena, tails, match->silent.items, match->silent.count);
+    edge.head = match->head;
+    edge.label = match->rule;
+    edge.tail_count = tails->count;
+    edge.value = (float)match->value;
+    edge.score += product->weight * match->value;
+    forest_add_edge(builder, edge, tails->items);
+}
+
+static Patterns patterns_of_edges(Arena *arena, Product *product, Aspect aspect) {
+    const Forest *forest = product->forest;
+    Patterns patterns = {0};
+    Pieces pieces = {0};
+    Numbers order = {0};
+    for (uint32_t i = 0; i < forest_edge_count(forest); i++) {
+        const Edge *edge = &forest->edges[i];
+        pieces.count = 0;
+        edge_spell(forest, edge, aspect, arena, &pieces);
+        for (uint32_t j = 0; j < pieces.count; j++) {
+            if (piece_kind(pieces.items[j]) == PIECE_LINK) {
+                vector_push(arena, &order, pieces.items[j]);
+                pieces.items[j] = edge_tail(forest, edge, pieces.items[j]);
+            }
+        }
+        const Piece *kept = arena_copy(arena, pieces.items, pieces.count * sizeof(Piece));
+        vector_push(arena, &patterns, (Pattern){kept, pieces.count, edge->head, i});
+    }
+    product->order = order.items;
+    patterns_sort(&patterns);
+    return patterns;
+}
+
+static Forest *multiply(Arena *arena, const Forest *forest, Intersection intersection,
+                        Factor factor, const char *method) {
+    ForestBuilder builder = {.arena = arena_open(forest->context)};
+    Product product = {.forest = forest, .weight = factor.weight};
+    const Aspect aspect = {.side = factor.side,
+                           .has_brackets =
+                               intersection.strings == NULL || intersection.strings->has_brackets};
+    const Patterns patterns = patterns_of_edges(builder.arena, &product, aspect);
+    intersection.sets = &(RuleSet){&patterns, NONE};
+    intersection.set_count = 1;
+    intersection.goal = forest->root;
+    intersection.weight = factor.weight;
+    intersection.add_edge = add_edge;
+    intersection.data = &product;
+    const uint32_t root = intersect(&builder, &intersection);
+    Forest *result = forest_finish(arena, &builder, root);
+    arena_close(builder.arena);
+    return forest_adopt(result, forest, factor.feature, method);
+}
+
+Forest *product_with_automaton(Arena *arena, const Forest *forest, const Automaton *automaton,
+                               Factor factor) {
+    return multiply(arena, forest, (Intersection){.strings = automaton}, factor,
+                    "automaton product");
+}
+
+Forest *product_with_trees(Arena *arena, const Forest *forest, const Forest *grammar,
+                           Factor factor) {
+    Arena *scratch = arena_open(forest->context);
+    Forest *result =
+        multiply(arena, forest, (Intersection){.trees = tree_automaton_create(scratch, grammar)},
+                 factor, "tree grammar product");
+    result->is_pruned |= grammar->is_pruned;
+    arena_close(scratch);
+    return result;
+}

@@ -1,0 +1,22 @@
+/* Products of a forest. Each keeps the derivations that the other accepts, once for each way. */
+#ifndef VLOT_FOREST_PRODUCT_H
+#define VLOT_FOREST_PRODUCT_H
+
+#include "runtime/forest/automaton.h"
+#include "runtime/forest/forest.h"
+
+/* The other's score becomes the value of a feature, and counts with a weight. */
+typedef struct {
+    Side side;
+    Symbol feature;
+    double weight;
+} Factor;
+
+Forest *product_with_automaton(Arena *arena, const Forest *forest, const Automaton *automaton,
+                               Factor factor);
+
+/* The other forest stands for its weighted trees. */
+Forest *product_with_trees(Arena *arena, const Forest *forest, const Forest *grammar,
+                           Factor factor);
+
+#endif

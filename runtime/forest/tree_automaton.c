@@ -1,0 +1,169 @@
+#include "runtime/forest/tree_automaton.h"
+
+#include "runtime/base/diagnostic.h"
+#include "runtime/forest/outline.h"
+
+#include <math.h>
+
+/* What was just read counts as this link. A subtree inside a production has a link of its own. */
+typedef struct {
+    Piece link;
+    double score;
+} Result;
+
+typedef VECTOR(Result) Results;
+
+struct TreeAutomaton {
+    Arena *arena;
+    const Forest *grammar;
+    Table steps; /* by state and word or link; by NONE and a word or an opening bracket */
+    VECTOR(Results) results; /* by state: of closing the bracket there, or of that word */
+    Results *chains;         /* by node: the heads whose production is just that node */
+    uint32_t link_count;
+    uint64_t work;
+};
+
+static uint32_t add_step(TreeAutomaton *automaton, uint32_t state, Piece piece) {
+    uint32_t *next = table_at(&automaton->steps, state, piece);
+    if (*next == NONE) {
+        *next = automaton->results.count;
+        vector_push(automaton->arena, &automaton->results, (Results){0});
+    }
+    return *next;
+}
+
+static _Noreturn void refuse(const TreeAutomaton *automaton, const Edge *edge, const char *reason) {
+    const Forest *grammar = automaton->grammar;
+    Text rules = {.arena = automaton->arena};
+    uint32_t number = (uint32_t)(edge - grammar->edges);
+    forest_describe_edges(&rules, grammar, &(Numbers){&number, 1, 1});
+    fail(grammar->context, FAILURE_ERROR, NOWHERE, "this cannot be a product's tree grammar: %s%s",
+         reason, text_string(&rules));
+}
+
+/* With all the heads that it is in turn, by productions that are one link. */
+static void add_result(TreeAutomaton *automaton, uint32_t state, Result result) {
+    Results *results = &automaton->results.items[state];
+    uint32_t next = results->count;
+    vector_push(automaton->arena, results, result);
+    for (; next < results->count; next++) {
+        const Result lower = results->items[next];
+        const Results *chains = &automaton->chains[lower.link];
+        spend_steps(automaton->grammar->context, &automaton->work, 100 * (uint64_t)chains->count);
+        for (uint32_t i = 0; i < chains->count; i++) {
+            vector_push(automaton->arena, results,
+                        (Result){chains->items[i].link, lower.score + chains->items[i].score});
+        }
+    }
+}
+
+static void add_production(TreeAutomaton *automaton, const Production *production, Numbers *open) {
+    const Result whole = {production->head, production->score};
+    const NumberSlice pieces = production->pieces;
+    for (uint32_t i = 0; i < pieces.count; i++) {
+        Piece piece = pieces.items[i];
+        if (open->count == 0 && i > 0) {
+            refuse(automaton, production->edge,
+                   "a rule makes several trees side by side, as * and + do");
+        }
+        if (piece_kind(piece) == PIECE_OPEN) {
+            const uint32_t first = add_step(automaton, NONE, piece);
+            vector_push(automaton->arena, open, first);
+            continue;
+        }
+        if (piece_kind(piece) == PIECE_CLOSE && open->count > 0) {
+            const uint32_t last = vector_pop(open);
+            if (open->count == 0) {
+                add_result(automaton, last, whole);
+                continue;
+            }
+            piece = automaton->link_count++;
+            vector_push(automaton->arena, &automaton->results.items[last], (Result){piece, 0});
+        }
+        if (open->count > 0) {
+            vector_last(open) = add_step(automaton, vector_last(open), piece);
+        } else if (piece_kind(piece) == PIECE_WORD) {
+            add_result(automaton, add_step(automaton, NONE, piece), whole);
+        }
+    }
+}
+
+/* Takes away the links that no chain leads to, again and again. What is left is on a cycle. */
+static void add_chains(TreeAutomaton *automaton, const Outline *outline) {
+    uint32_t *below = arena_array(automaton->arena, uint32_t, automaton->link_count);
+    for (uint32_t i = 0; i < outline->productions.count; i++) {
+        const Production *production = &outline->productions.items[i];
+        if (production->pieces.count == 0) {
+            refuse(automaton, production->edge, "a rule makes no tree, as * does");
+        }
+        if (production->pieces.count == 1 &&
+            piece_kind(production->pieces.items[0]) == PIECE_LINK) {
+            vector_push(automaton->arena, &automaton->chains[production->pieces.items[0]],
+                        (Result){production->head, production->score});
+            below[production->head]++;
+        }
+    }
+    Numbers ready = {0};
+    for (uint32_t node = 0; node < automaton->link_count; node++) {
+        if (below[node] == 0) {
+            vector_push(automaton->arena, &ready, node);
+        }
+    }
+    while (ready.count > 0) {
+        const Results *chains = &automaton->chains[vector_pop(&ready)];
+        for (uint32_t i = 0; i < chains->count; i++) {
+            if (--below[chains->items[i].link] == 0) {
+                vector_push(automaton->arena, &ready, chains->items[i].link);
+            }
+        }
+    }
+    for (uint32_t i = 0; i < outline->productions.count; i++) {
+        const Production *production = &outline->productions.items[i];
+        if (production->pieces.count == 1 &&
+            piece_kind(production->pieces.items[0]) == PIECE_LINK &&
+            below[production->pieces.items[0]] > 0) {
+            refuse(automaton, production->edge, "it has a cycle that adds nothing to the tree");
+        }
+    }
+}
+
+const TreeAutomaton *tree_automaton_create(Arena *arena, const Forest *grammar) {
+    TreeAutomaton *automaton = arena_new(arena, TreeAutomaton);
+    *automaton = (TreeAutomaton){arena, grammar, .steps = {.arena = arena},
+                                 .chains = arena_array(arena, Results, grammar->node_count),
+                                 .link_count = grammar->node_count};
+    const Outline outline = forest_outline(arena, grammar, SIDE_OUTPUT);
+    vector_push(arena, &automaton->results, (Results){0});
+    add_step(automaton, TREE_START, outline.root);
+    add_chains(automaton, &outline);
+    Numbers open = {0};
+    for (uint32_t i = 0; i < outline.productions.count; i++) {
+        if (outline.productions.items[i].score > -INFINITY) {
+            add_production(automaton, &outline.productions.items[i], &open);
+        }
+    }
+    return automaton;
+}
+
+ArcRange tree_automaton_moves(const TreeAutomaton *automaton, Pair states, Piece piece,
+                              Arena *arena, Arcs *moves) {
+    const PieceKind kind = piece_kind(piece);
+    const uint32_t from = kind == PIECE_CLOSE ? states.key : states.value;
+    const uint32_t direct = table_get(&automaton->steps, kind == PIECE_OPEN ? NONE : from, piece);
+    const uint32_t finished = kind == PIECE_CLOSE  ? states.value
+                              : kind == PIECE_WORD ? table_get(&automaton->steps, NONE, piece)
+                                                   : NONE;
+    moves->count = 0;
+    vector_reserve(arena, moves, 1);
+    if (direct != NONE) {
+        vector_push(arena, moves, (Arc){.to = direct});
+    }
+    for (uint32_t i = 0; finished != NONE && i < automaton->results.items[finished].count; i++) {
+        const Result result = automaton->results.items[finished].items[i];
+        const uint32_t next = table_get(&automaton->steps, from, result.link);
+        if (next != NONE && result.score > -INFINITY) {
+            vector_push(arena, moves, (Arc){.to = next, .score = result.score});
+        }
+    }
+    return (ArcRange){moves->items, moves->items + moves->count};
+}

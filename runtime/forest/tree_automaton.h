@@ -1,0 +1,23 @@
+/*
+ * A regular tree grammar as an automaton that reads a tree's brackets and words from left to right
+ * (a visibly pushdown automaton; Alur and Madhusudan 2004). A state is a label with the daughters
+ * read so far. Closing a bracket goes on from the state that was current where it opened.
+ */
+#ifndef VLOT_FOREST_TREE_AUTOMATON_H
+#define VLOT_FOREST_TREE_AUTOMATON_H
+
+#include "runtime/forest/automaton.h"
+#include "runtime/forest/forest.h"
+
+typedef struct TreeAutomaton TreeAutomaton;
+
+/* Accepts the forest's trees, each in as many ways as it has derivations. */
+const TreeAutomaton *tree_automaton_create(Arena *arena, const Forest *grammar);
+
+/* `states` has the one outside the innermost bracket, and the current one. Fills `moves`. */
+ArcRange tree_automaton_moves(const TreeAutomaton *automaton, Pair states, Piece piece,
+                              Arena *arena, Arcs *moves);
+
+enum { TREE_START, TREE_ACCEPTED };
+
+#endif

@@ -1,0 +1,150 @@
+/* Automata as values. */
+#include "runtime/lib/library.h"
+#include "runtime/vm/number.h"
+#include "runtime/vm/term_value.h"
+
+#include <math.h>
+
+const HandleClass automaton_class = {"automaton", NULL, NULL};
+
+const Automaton *automaton_of_value(Vm *vm, Arena *arena, Value value) {
+    if (is_handle(value, &automaton_class)) {
+        return value.handle->data;
+    }
+    if (!is_term_of_kind(value, TERM_TREE)) {
+        return automaton_of_words(arena, words_of_value(vm, value));
+    }
+    Pieces pieces = {0};
+    pieces_of_tree(arena, value.term->root, &pieces);
+    return automaton_of_pieces(arena, &pieces);
+}
+
+static uint32_t state_of(Vm *vm, Automaton *automaton, Value name) {
+    Text text = {.arena = automaton->arena};
+    value_write(vm, &text, name);
+    return automaton_state_named(automaton, symbol_of(vm->context, text_string(&text)));
+}
+
+static double score_of(Vm *vm, Value weight) {
+    if (!is_number(weight) || !(number_as_real(weight) >= 0) || isinf(number_as_real(weight))) {
+        vm_fail(vm, "a weight is a number from 0 up, not %s", describe_value(vm, weight));
+    }
+    return log(number_as_real(weight));
+}
+
+static void add_arc(Vm *vm, Automaton *automaton, Value arc) {
+    const Value *parts = arc.type == VALUE_LIST && (arc.list->count == 3 || arc.list->count == 4)
+                             ? arc.list->items
+                             : NULL;
+    const Term *words =
+        parts != NULL && parts[1].type == VALUE_STRING ? words_of_value(vm, parts[1]) : NULL;
+    if (words == NULL || words->size > 2) {
+        vm_fail(vm, "an arc is [from, word, to] or [from, word, to, weight], not %s",
+                describe_value(vm, arc));
+    }
+    const uint32_t from = state_of(vm, automaton, parts[0]);
+    automaton_add_arc(
+        automaton, (Arc){from, state_of(vm, automaton, parts[2]),
+                         words->size == 1 ? EMPTY_LABEL : make_piece(PIECE_WORD, words[1].symbol),
+                         arc.list->count == 4 ? score_of(vm, parts[3]) : 0});
+}
+
+static Value make_automaton(const Call *call) {
+    Vm *vm = call->vm;
+    Automaton automaton = {.arena = arena_open(vm->context)};
+    if (is_given(call->arguments[2])) {
+        state_of(vm, &automaton, call->arguments[2]);
+    }
+    Value element;
+    for_each_value (vm, element, call->arguments[0]) {
+        add_arc(vm, &automaton, element);
+    }
+    const Value finals = call->arguments[1];
+    if (finals.type != VALUE_LIST && finals.type != VALUE_MAP) {
+        fail_on_argument(call, 1, "a list of states, or a map from states to weights,");
+    }
+    for_each_value (vm, element, finals) {
+        automaton_set_final(
+            &automaton, state_of(vm, &automaton, element),
+            finals.type == VALUE_MAP ? score_of(vm, map_get(vm, finals.map, element)) : 0);
+    }
+    return handle_value(vm, &automaton_class, automaton.arena,
+                        automaton_finish(automaton.arena, &automaton), NIL);
+}
+
+static Value lattice(const Call *call) {
+    Arena *arena = arena_open(call->vm->context);
+    const Source *source = source_create(arena, "<lattice>", string_argument(call, 0));
+    return handle_value(call->vm, &automaton_class, arena,
+                        automaton_read_lattice(arena, source, source->text), NIL);
+}
+
+static Value read_automaton(const Call *call) {
+    Arena *arena = arena_open(call->vm->context);
+    return handle_value(call->vm, &automaton_class, arena,
+                        automaton_read_openfst(arena, source_read(arena, path_argument(call, 0))),
+                        NIL);
+}
+
+static Value state_value(Vm *vm, const Automaton *automaton, uint32_t state) {
+    return symbol_value(vm, state < automaton->names.count
+                                ? automaton->names.items[state]
+                                : symbol_format(vm->context, "%u", state));
+}
+
+static Value parts_of(const Call *call) {
+    Vm *vm = call->vm;
+    const Automaton *automaton = handle_argument(call, 0, &automaton_class)->data;
+    const Value parts = map_value(vm);
+    const Value arcs = list_value(vm);
+    const Value finals = map_value(vm);
+    for (const Arc *arc = automaton->arcs.items;
+         arc < automaton->arcs.items + automaton->arcs.count; arc++) {
+        const Value row = list_value(vm);
+        list_push(vm, row.list, state_value(vm, automaton, arc->from));
+        list_push(vm, row.list,
+                  arc->label == EMPTY_LABEL ? string_value(vm, slice_of(""))
+                                            : symbol_value(vm, piece_value(arc->label)));
+        list_push(vm, row.list, state_value(vm, automaton, arc->to));
+        list_push(vm, row.list, real_value(exp(arc->score)));
+        list_push(vm, arcs.list, row);
+    }
+    for (uint32_t state = 0; state < automaton->finals.count; state++) {
+        if (automaton->finals.items[state] > -INFINITY) {
+            map_set(vm, finals.map, state_value(vm, automaton, state),
+                    real_value(exp(automaton->finals.items[state])));
+        }
+    }
+    map_set_field(vm, parts.map, "arcs", arcs);
+    map_set_field(vm, parts.map, "finals", finals);
+    map_set_field(vm, parts.map, "start", state_value(vm, automaton, 0));
+    return parts;
+}
+
+static Value read_tree(const Call *call) {
+    Arena *scratch = arena_open(call->vm->context);
+    Pieces pieces = {0};
+    pieces_of_bracketed_text(scratch, string_argument(call, 0), NOWHERE, &pieces);
+    const Term *tree = tree_of_pieces(scratch, &pieces, NO_SYMBOL);
+    if (tree[1].symbol == NO_SYMBOL) {
+        vm_fail(call->vm, "a tree looks like (S (NP owls) (VP hoot))");
+    }
+    const Value value = term_value(call->vm, tree);
+    arena_close(scratch);
+    return value;
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"automaton(arcs, finals, start?)", make_automaton,
+     "An arc is `[from, word, to]`, perhaps with a weight; the word `\"\"` reads nothing. `finals` "
+     "is a list, or a map to weights. The start is the first arc's unless given.",
+     PURE},
+    {"lattice(text)", lattice, "The automaton of a lattice in PLF.", PURE},
+    {"read_automaton(path)", read_automaton, "An automaton from a file in OpenFst's text form.",
+     CONFINED},
+    {"automaton_parts(automaton)", parts_of, "A map with its `arcs`, `finals` and `start`.", PURE},
+    {"read_tree(text)", read_tree, "The tree that a string like `(S (NP owls) (VP hoot))` spells.",
+     PURE},
+};
+
+DEFINE_TOPIC(automaton_topic, "Automata", definitions);

@@ -1,0 +1,121 @@
+/* From forest to forest. */
+#include "runtime/forest/outline.h"
+#include "runtime/forest/semiring.h"
+#include "runtime/lib/library.h"
+
+#include <math.h>
+
+static Side side_argument(const Call *call, uint32_t position) {
+    static const char *const names[] = {"target", "source"};
+    return choice_argument(call, position, names, COUNT_OF(names)) == 0 ? SIDE_OUTPUT : SIDE_INPUT;
+}
+
+static uint32_t beam_argument(const Call *call, uint32_t position) {
+    const uint32_t beam = length_argument(call, position);
+    if (beam == 0) {
+        fail_on_argument(call, position, "a number from 1");
+    }
+    return beam == NONE ? EXACT_SEARCH : beam;
+}
+
+static Value product(const Call *call) {
+    enum { FOREST, OTHER, SIDE, WEIGHT, NAME, BEAM };
+    Vm *vm = call->vm;
+    const Forest *forest = forest_argument(call, FOREST);
+    const Value other = call->arguments[OTHER];
+    const bool is_model = is_handle(other, &ngram_class);
+    const bool is_grammar = is_handle(other, &forest_class);
+    const Factor factor = {
+        side_argument(call, SIDE),
+        is_given(call->arguments[NAME]) ? symbol_argument(call, NAME)
+                                        : symbol_of(vm->context, is_model ? FEATURE_LANGUAGE_MODEL
+                                                                 : is_grammar ? "TreeGrammar"
+                                                                              : "Automaton"),
+        is_given(call->arguments[WEIGHT]) ? number_argument(call, WEIGHT) : 1,
+    };
+    if (!isfinite(factor.weight)) {
+        fail_on_argument(call, WEIGHT, "a finite number");
+    }
+    if (!is_model && is_given(call->arguments[BEAM])) {
+        vm_fail(vm, "a beam is for a product with an n-gram model");
+    }
+    if (is_handle(other, &grammar_class)) {
+        vm_fail(vm, "for a product with a grammar's trees, give forest(grammar)");
+    }
+    Arena *arena = arena_open(vm->context);
+    const Forest *result =
+        is_model ? product_with_ngrams(arena, forest, other.handle->data, factor,
+                                       beam_argument(call, BEAM))
+        : is_grammar
+            ? product_with_trees(arena, forest, other.handle->data, factor)
+            : product_with_automaton(arena, forest, automaton_of_value(vm, arena, other), factor);
+    return forest_value(vm, arena, result, call->arguments[FOREST]);
+}
+
+static Value weigh_features(const Call *call) {
+    Arena *arena = arena_open(call->vm->context);
+    const Weights weights = weights_argument(call, 1, arena);
+    return forest_value(call->vm, arena, forest_weigh(arena, forest_argument(call, 0), &weights),
+                        call->arguments[0]);
+}
+
+static Value prune(const Call *call) {
+    const double threshold = number_argument(call, 1);
+    if (!(threshold >= 0 && threshold <= 1)) {
+        fail_on_argument(call, 1, "a probability");
+    }
+    Arena *arena = arena_open(call->vm->context);
+    return forest_value(call->vm, arena, forest_prune(arena, forest_argument(call, 0), threshold),
+                        call->arguments[0]);
+}
+
+static Value shortlist(const Call *call) {
+    const Forest *forest = forest_argument(call, 0);
+    Arena *arena = arena_open(call->vm->context);
+    integer_argument(call, 1);
+    return forest_value(
+        call->vm, arena,
+        forest_of_first(arena, forest, beam_argument(call, 1), flag_argument(call, 2)),
+        call->arguments[0]);
+}
+
+static Value as_text(const Call *call) {
+    const Value value = call->arguments[0];
+    Text text = begin_text(call->vm);
+    if (is_handle(value, &forest_class)) {
+        const Outline outline =
+            forest_outline(text.arena, value.handle->data, side_argument(call, 1));
+        outline_print(&text, &outline);
+    } else if (is_handle(value, &automaton_class)) {
+        automaton_write_openfst(&text, value.handle->data);
+    } else if (is_handle(value, &ngram_class)) {
+        arpa_write(&text, value.handle->data, NULL);
+    } else if (is_handle(value, &sync_class)) {
+        sync_print(&text, transducer_of(value)->grammar);
+    } else {
+        fail_on_argument(call, 0,
+                         "a forest, an automaton, an n-gram model or a synchronous grammar");
+    }
+    return finish_text(call->vm, &text);
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"product(forest, other, side?, weight?, name?, beam?)", product,
+     "The product with an automaton, a sentence, a tree, another forest's trees or an n-gram "
+     "model, on the `target` or `source` side. The other's score is the feature `name`, and counts "
+     "`weight` times.",
+     PURE},
+    {"weigh(forest, weights)", weigh_features,
+     "Adds weight times value, for each feature in the map, to the scores.", PURE},
+    {"prune(forest, threshold)", prune,
+     "Leaves out the edges with a lower posterior probability, but never the best derivation.",
+     PURE},
+    {"shortlist(forest, how_many, distinct?)", shortlist,
+     "The forest of just the best derivations, or of the best distinct texts.", PURE},
+    {"as_text(value, side?)", as_text,
+     "A forest as a tree grammar, an automaton in OpenFst's form, an n-gram model as ARPA, or a "
+     "synchronous grammar as vlot.",
+     PURE},
+};
+
+DEFINE_TOPIC(product_topic, "Products", definitions);

@@ -1,0 +1,242 @@
+/* What is read off a forest: its count, and lazy lists of its derivations, best first. */
+#include "runtime/chart/reading.h"
+#include "runtime/lib/library.h"
+#include "runtime/vm/number.h"
+#include "runtime/vm/term_value.h"
+
+static bool is_about_language(const Call *call) {
+    if (is_handle(call->arguments[0], &forest_class) && is_given(call->arguments[1])) {
+        vm_fail(call->vm, "max_length is for a grammar, not for a forest");
+    }
+    return is_handle(call->arguments[0], &grammar_class);
+}
+
+static Value count(const Call *call) {
+    if (is_about_language(call)) {
+        return count_language(call);
+    }
+    const Forest *forest = forest_argument(call, 0);
+    Arena *scratch = arena_open(call->vm->context);
+    const Value number = number_read(call->vm, forest_count(scratch, forest));
+    arena_close(scratch);
+    return number;
+}
+
+typedef Value (*DerivationReader)(Vm *vm, Arena *scratch, const Forest *forest,
+                                  Derivation derivation);
+
+typedef struct {
+    Listing *listing;
+    DerivationReader read;
+} Readings;
+
+static Value read_text(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    Text text = {.arena = scratch};
+    derivation_print_words(&text, forest, derivation);
+    return string_value(vm, text_slice(&text));
+}
+
+static Value read_tree(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    return term_value(vm, forest->reader == &translation_reader
+                              ? translation_tree(scratch, forest, derivation, SIDE_OUTPUT)
+                              : derivation_tree(scratch, forest->maker,
+                                                base_derivation(scratch, forest, derivation)));
+}
+
+static void add_methods(Text *text, const Forest *forest) {
+    VECTOR(const char *) methods = {0};
+    for (; forest != NULL; forest = forest->parent) {
+        if (forest->method != NULL) {
+            vector_push(text->arena, &methods, forest->method);
+        }
+    }
+    while (methods.count > 0) {
+        text_add(text, text->count == 0 ? "" : ", then ");
+        text_add(text, vector_pop(&methods));
+    }
+}
+
+void describe_search(Vm *vm, Map *map, const Forest *forest) {
+    Text methods = begin_text(vm);
+    add_methods(&methods, forest);
+    set_text_field(vm, map, "search", forest->is_pruned ? "pruned" : "exact");
+    if (methods.count > 0) {
+        set_text_field(vm, map, "method", text_string(&methods));
+    }
+    arena_close(methods.arena);
+}
+
+static Value read_scored_text(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    const Value result = map_value(vm);
+    map_set_field(vm, result.map, "text", read_text(vm, scratch, forest, derivation));
+    map_set_field(vm, result.map, "score", real_value(derivation_score(forest, derivation)));
+    return result;
+}
+
+static Value with_search(Vm *vm, Value result, const Forest *forest) {
+    if (forest->parent != NULL) {
+        describe_search(vm, result.map, forest);
+    }
+    return result;
+}
+
+static Value read_result(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    return with_search(vm, read_scored_text(vm, scratch, forest, derivation), forest);
+}
+
+static Value read_meanings(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    const Value meanings = list_value(vm);
+    MeaningListing *listing = meanings_of_derivation(scratch, forest->maker,
+                                                     base_derivation(scratch, forest, derivation));
+    for (const Term *bag; (bag = meanings_next(listing)) != NULL;) {
+        list_push(vm, meanings.list, term_value(vm, bag));
+    }
+    return meanings;
+}
+
+static void add_translation_fields(Vm *vm, Arena *scratch, const Forest *forest,
+                                   Derivation derivation, Map *map) {
+    const Term *source = translation_tree(scratch, forest, derivation, SIDE_INPUT);
+    Text text = {.arena = scratch};
+    for_each_node (node, source) {
+        if (node->kind == TERM_WORD) {
+            text_format(&text, "%s%s", text.count == 0 ? "" : " ",
+                        symbol_text(vm->context, node->symbol));
+        }
+    }
+    set_text_field(vm, map, "source", text_string(&text));
+    map_set_field(vm, map, "source_tree", term_value(vm, source));
+    text.count = 0;
+    translation_print_rules(&text, forest, derivation);
+    set_text_field(vm, map, "derivation", text_string(&text));
+    const Pairs links = translation_alignment(scratch, forest, derivation);
+    const Value alignment = list_value(vm);
+    for (uint32_t i = 0; i < links.count; i++) {
+        const Value link = list_value(vm);
+        list_push(vm, link.list, integer_value(links.items[i].key));
+        list_push(vm, link.list, integer_value(links.items[i].value));
+        list_push(vm, alignment.list, link);
+    }
+    map_set_field(vm, map, "alignment", alignment);
+}
+
+Value derivation_value(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    const Value result = read_scored_text(vm, scratch, forest, derivation);
+    map_set_field(vm, result.map, "tree", read_tree(vm, scratch, forest, derivation));
+    if (forest->reader == &translation_reader) {
+        add_translation_fields(vm, scratch, forest, derivation, result.map);
+    } else {
+        map_set_field(vm, result.map, "meanings", read_meanings(vm, scratch, forest, derivation));
+    }
+    map_set_field(vm, result.map, "features",
+                  features_value(vm, derivation_features(scratch, forest, derivation)));
+    return with_search(vm, result, forest);
+}
+
+static bool produce_reading(Vm *vm, Handle *handle, Value *element) {
+    const Readings *readings = handle->data;
+    Derivation derivation;
+    if (!listing_next(readings->listing, &derivation)) {
+        return false;
+    }
+    Arena *scratch = arena_open(vm->context);
+    *element = readings->read(vm, scratch, handle->owner.handle->data, derivation);
+    arena_close(scratch);
+    return true;
+}
+
+static Value list_readings(const Call *call, bool has_distinct_texts, DerivationReader read) {
+    static const HandleClass class = {"lazy list", NULL, produce_reading};
+    const Forest *forest = forest_argument(call, 0);
+    Arena *arena = arena_open(call->vm->context);
+    Readings *readings = arena_new(arena, Readings);
+    readings->read = read;
+    readings->listing = has_distinct_texts ? listing_of_texts(arena, forest)
+                                           : listing_create(arena, forest, NULL, NULL);
+    return handle_value(call->vm, &class, arena, readings, call->arguments[0]);
+}
+
+static Value sentences(const Call *call) {
+    return is_about_language(call) ? list_language(call) : list_readings(call, true, read_text);
+}
+
+static Value results(const Call *call) {
+    return list_readings(call, true, read_result);
+}
+
+static Value trees(const Call *call) {
+    return list_readings(call, false, read_tree);
+}
+
+static Value derivations(const Call *call) {
+    return list_readings(call, flag_argument(call, 1), derivation_value);
+}
+
+static const Forest *analysed_argument(const Call *call) {
+    const Forest *forest = forest_argument(call, 0);
+    if (forest->reader != &analysis_reader) {
+        vm_fail(call->vm, "only a forest from parsing or generation has meanings");
+    }
+    return forest;
+}
+
+static Value read_semantics(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation,
+                            bool is_canonical) {
+    const Term *semantics = derivation_semantics(
+        scratch, forest->maker, base_derivation(scratch, forest, derivation), is_canonical);
+    return semantics == NULL ? NIL : string_value(vm, slice_of(term_string(scratch, semantics)));
+}
+
+static Value read_formula(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    return read_semantics(vm, scratch, forest, derivation, false);
+}
+
+static Value read_canonical_formula(Vm *vm, Arena *scratch, const Forest *forest,
+                                    Derivation derivation) {
+    return read_semantics(vm, scratch, forest, derivation, true);
+}
+
+static Value formulas(const Call *call) {
+    analysed_argument(call);
+    return list_readings(call, false,
+                         flag_argument(call, 1) ? read_canonical_formula : read_formula);
+}
+
+static bool produce_meaning(Vm *vm, Handle *handle, Value *element) {
+    const Term *bag = meanings_next(handle->data);
+    *element = bag == NULL ? NIL : term_value(vm, bag);
+    return bag != NULL;
+}
+
+static Value meanings(const Call *call) {
+    static const HandleClass class = {"lazy list", NULL, produce_meaning};
+    const Forest *forest = analysed_argument(call);
+    Arena *arena = arena_open(call->vm->context);
+    return handle_value(call->vm, &class, arena, meanings_of_forest(arena, forest),
+                        call->arguments[0]);
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"count(source, max_length?)", count,
+     "The exact number of a forest's derivations, or of a grammar's sentences, or `inf`.", PURE},
+    {"sentences(source, max_length?)", sentences,
+     "A lazy list of a forest's distinct sentences, best first, or of a grammar's, shortest first.",
+     PURE},
+    {"results(forest)", results,
+     "A forest's distinct sentences, each as a map with `text` and `score`; after a product or "
+     "pruning, also `search` and `method`.",
+     PURE},
+    {"trees(forest)", trees, "The tree of each derivation, best first, as a lazy list.", PURE},
+    {"meanings(forest)", meanings, "The distinct meanings, best first, as a lazy list.", PURE},
+    {"formulas(forest, canonical?)", formulas,
+     "Each derivation's reduced `SEM`, as a lazy list of strings. If canonical, variables get "
+     "standard names.",
+     PURE},
+    {"derivations(forest, distinct?)", derivations,
+     "Each derivation, or the best of each distinct text, as a lazy list of maps. They have what "
+     "`results` gives, `tree`, `features`, and `meanings` or a translation's `source`, "
+     "`source_tree`, `derivation` and `alignment`.",
+     PURE},
+};
+
+DEFINE_TOPIC(reading_topic, "Reading a forest", definitions);

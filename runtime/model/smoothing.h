@@ -1,0 +1,39 @@
+/* Trains n-gram models. Each kind of smoothing comes out as a back-off model. */
+#ifndef VLOT_MODEL_SMOOTHING_H
+#define VLOT_MODEL_SMOOTHING_H
+
+#include "runtime/model/ngram.h"
+
+typedef enum {
+    SMOOTHING_KNESER_NEY,
+    SMOOTHING_KATZ,
+    SMOOTHING_INTERPOLATED,
+    SMOOTHING_ADD_K,
+    SMOOTHING_NONE,
+    SMOOTHING_TOTAL,
+} Smoothing;
+
+extern const char *const smoothing_names[SMOOTHING_TOTAL];
+
+typedef struct {
+    Arena *arena;
+    Unit unit;
+    Symbols units; /* each sentence is followed by NO_SYMBOL */
+    uint32_t sentence_count;
+} Corpus;
+
+/* A blank line is no sentence. */
+void corpus_add_line(Corpus *corpus, Slice line, Location start);
+void corpus_add_source(Corpus *corpus, const Source *source);
+
+typedef struct {
+    uint32_t order;
+    Smoothing smoothing;
+    double k;               /* NaN where not given */
+    const Corpus *held_out; /* for interpolation; if NULL, every tenth sentence serves */
+    Text *notes;            /* gets a line on what was fitted, or could not be */
+} NgramTraining;
+
+NgramModel *ngram_train(Arena *arena, const Corpus *corpus, const NgramTraining *training);
+
+#endif
