@@ -251,6 +251,7 @@ libvlot_a_SOURCES = \
 STDLIB = \
 	stdlib/check.vlot \
 	stdlib/check_text.vlot \
+	stdlib/dot.vlot \
 	stdlib/grade.vlot \
 	stdlib/grade_html.vlot \
 	stdlib/grade_output.vlot \
