@@ -17,11 +17,11 @@ vlot_SOURCES = \
 	lang/cli/cli.h \
 	lang/cli/convert.c \
 	lang/cli/generate.c \
+	lang/cli/learning.c \
 	lang/cli/lm.c \
 	lang/cli/main.c \
 	lang/cli/options.c \
 	lang/cli/parse.c \
-	lang/cli/progress.c \
 	lang/cli/ranking.c \
 	lang/cli/script.c \
 	lang/cli/sentences.c \
@@ -42,6 +42,8 @@ libvlot_a_SOURCES = \
 	runtime/base/integer.h \
 	runtime/base/lines.c \
 	runtime/base/lines.h \
+	runtime/base/progress.c \
+	runtime/base/progress.h \
 	runtime/base/random.h \
 	runtime/base/save.c \
 	runtime/base/save.h \
@@ -124,18 +126,23 @@ libvlot_a_SOURCES = \
 	runtime/forest/lineage.h \
 	runtime/forest/listing.c \
 	runtime/forest/listing.h \
+	runtime/forest/notes.c \
+	runtime/forest/notes.h \
 	runtime/forest/outline.c \
 	runtime/forest/outline.h \
 	runtime/forest/product.c \
 	runtime/forest/product.h \
 	runtime/forest/semiring.c \
 	runtime/forest/semiring.h \
+	runtime/forest/split.c \
+	runtime/forest/split.h \
 	runtime/forest/tree_automaton.c \
 	runtime/forest/tree_automaton.h \
 	runtime/forest/weights.c \
 	runtime/forest/weights.h \
 	runtime/chart/analysis.c \
 	runtime/chart/analysis.h \
+	runtime/chart/beam.c \
 	runtime/chart/chart.c \
 	runtime/chart/chart.h \
 	runtime/chart/combiner.c \
@@ -161,6 +168,7 @@ libvlot_a_SOURCES = \
 	runtime/chart/translate.h \
 	runtime/chart/translation.c \
 	runtime/model/arpa.c \
+	runtime/model/fitting.c \
 	runtime/model/ngram.c \
 	runtime/model/ngram.h \
 	runtime/model/ngram_product.c \
@@ -170,6 +178,14 @@ libvlot_a_SOURCES = \
 	runtime/model/rule_weights.h \
 	runtime/model/smoothing.c \
 	runtime/model/smoothing.h \
+	runtime/model/templates.c \
+	runtime/model/templates.h \
+	runtime/model/training.c \
+	runtime/model/training.h \
+	runtime/model/tuning.c \
+	runtime/model/tuning.h \
+	runtime/model/view.c \
+	runtime/model/view.h \
 	runtime/check/backbone.c \
 	runtime/check/backbone.h \
 	runtime/check/blame.c \
@@ -205,16 +221,19 @@ libvlot_a_SOURCES = \
 	runtime/lib/json.c \
 	runtime/lib/json.h \
 	runtime/lib/languages.c \
+	runtime/lib/learning.c \
 	runtime/lib/library.c \
 	runtime/lib/library.h \
 	runtime/lib/maths.c \
 	runtime/lib/modules.c \
 	runtime/lib/ngrams.c \
 	runtime/lib/products.c \
+	runtime/lib/ranking.c \
 	runtime/lib/readings.c \
 	runtime/lib/strings.c \
 	runtime/lib/syncs.c \
 	runtime/lib/terms.c \
+	runtime/lib/weight_tables.c \
 	runtime/lib/weighted.c \
 	lang/syntax/complaint.c \
 	lang/syntax/layout.c \
@@ -231,7 +250,10 @@ libvlot_a_SOURCES = \
 	lang/compile/lower.c \
 	lang/compile/lower.h \
 	lang/compile/scope.c \
+	lang/compile/sight.c \
+	lang/compile/sight.h \
 	lang/compile/statement.c \
+	lang/compile/template.c \
 	lang/import/cursor.c \
 	lang/import/cursor.h \
 	lang/import/dcg.c \
@@ -249,16 +271,27 @@ libvlot_a_SOURCES = \
 	lang/import/weighted.c
 
 STDLIB = \
+	stdlib/annotate.vlot \
 	stdlib/check.vlot \
 	stdlib/check_text.vlot \
+	stdlib/conllu.vlot \
+	stdlib/corpus.vlot \
 	stdlib/dot.vlot \
+	stdlib/eval.vlot \
+	stdlib/eval_html.vlot \
+	stdlib/fluency.vlot \
 	stdlib/grade.vlot \
 	stdlib/grade_html.vlot \
 	stdlib/grade_output.vlot \
+	stdlib/html.vlot \
+	stdlib/metrics.vlot \
 	stdlib/prelude.vlot \
+	stdlib/ranking.vlot \
 	stdlib/score.vlot \
 	stdlib/submissions.vlot \
-	stdlib/suite.vlot
+	stdlib/suite.vlot \
+	stdlib/train.vlot \
+	stdlib/tune.vlot
 GENERATED = lang/syntax/parser.c lang/syntax/parser.h lang/syntax/scanner.c stdlib/embedded.c
 nodist_libgenerated_a_SOURCES = $(GENERATED)
 BUILT_SOURCES = $(GENERATED)

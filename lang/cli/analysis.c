@@ -50,7 +50,7 @@ static void report_obstacles(Line *line, const Analysis *analysis) {
     List *unknown = line->object == NULL ? NULL : add_json_list(line, "unknown");
     for (uint32_t i = 0; i < obstacles.count; i++) {
         const Term *part = obstacles.items[i].part;
-        hide_progress(line->invocation);
+        hide_progress(line->invocation->context);
         fflush(stdout);
         warn(vm->context, locate_part(line, part), "%s", obstacles.items[i].message);
         if (unknown != NULL && obstacles.items[i].is_unknown) {
@@ -80,6 +80,8 @@ const Analysis *analyse_line(Line *line) {
             : term_of_words(line->arena, line->source->text, (Location){line->source, 0});
     SearchOptions options = search_options(invocation->vm);
     options.filters = invocation->filters;
+    options.keeps_categories = invocation->vm->keeps_categories;
+    options.beam = (uint32_t)bounded_option(invocation, OPTION_CHART_BEAM, 0, 1, INT32_MAX);
     const Analysis *analysis = analyse(line->arena, line->grammar, kind, input, &options);
     const bool is_done = give_count(line, analysis->forest);
     report_obstacles(line, analysis);

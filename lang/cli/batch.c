@@ -22,7 +22,7 @@ typedef struct {
 
 void note_on_line(Line *line, const char *format, ...) {
     print_text(line->invocation, &line->output);
-    hide_progress(line->invocation);
+    hide_progress(line->invocation->context);
     fflush(stdout);
     fprintf(stderr, "%s:%u: ", line->source->name, line->source->lines_before + 1);
     va_list arguments;
@@ -176,7 +176,7 @@ static void process_source(Batch *batch, const Source *source) {
     const uint32_t total =
         source->line_starts.count - (vector_last(&source->line_starts) == source->text.length);
     for (uint32_t i = 0; i < source->line_starts.count; i++) {
-        show_progress(batch->line.invocation, i, total);
+        show_progress(batch->line.invocation->context, i, total);
         Slice text = locate((Location){source, source->line_starts.items[i]}).after;
         if (slice_trim(text).length == 0) {
             batch->blank_lines += source->line_starts.items[i] < source->text.length;
@@ -208,7 +208,7 @@ static void finish_input(Batch *batch) {
         protect(batch->line.invocation->context, try_empty_input, batch);
     }
     answer_blank_lines(batch);
-    hide_progress(batch->line.invocation);
+    hide_progress(batch->line.invocation->context);
 }
 
 static void free_buffer(void *resource) {

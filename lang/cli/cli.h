@@ -2,12 +2,14 @@
 #ifndef VLOT_CLI_CLI_H
 #define VLOT_CLI_CLI_H
 
+#include "runtime/base/progress.h"
 #include "runtime/base/source.h"
 #include "runtime/lib/library.h"
 
 enum { STATUS_DONE, STATUS_CHECK_FAILED, STATUS_BAD_INPUT, STATUS_LIMIT };
 
 typedef enum {
+    NO_OPTION,
     OPTION_COUNT,
     OPTION_WORDS,
     OPTION_N,
@@ -42,11 +44,31 @@ typedef enum {
     OPTION_WEIGHTS,
     OPTION_LM,
     OPTION_BEAM,
+    OPTION_CHART_BEAM,
     OPTION_EXACT,
     OPTION_RERANK,
     OPTION_DERIVATIONS,
     OPTION_FEATURES,
     OPTION_EXPLAIN,
+    OPTION_MODEL,
+    OPTION_OUTPUT,
+    OPTION_TEMPLATES,
+    OPTION_TAG_LM,
+    OPTION_METHOD,
+    OPTION_L1,
+    OPTION_L2,
+    OPTION_ROUNDS,
+    OPTION_CUTOFF,
+    OPTION_SELECT,
+    OPTION_FOLDS,
+    OPTION_SHOW,
+    OPTION_LOSS,
+    OPTION_CASES,
+    OPTION_WORST,
+    OPTION_CHARACTERS,
+    OPTION_AGAINST,
+    OPTION_WITH,
+    OPTION_SPLIT,
     OPTION_K,
     OPTION_ALL,
     OPTION_SCORES,
@@ -63,22 +85,21 @@ typedef enum {
     OPTION_TOTAL,
 } Option;
 
-#define OPTION_BIT(name) (UINT64_C(1) << OPTION_##name)
+enum { MOST_OPTIONS = 24 };
 
 #define BATCH_OPTIONS                                                                              \
-    (OPTION_BIT(COUNT) | OPTION_BIT(K) | OPTION_BIT(ALL) | OPTION_BIT(SCORES) | OPTION_BIT(JSON) | \
-     OPTION_BIT(GRAMMAR) | OPTION_BIT(NO_FILTER))
+    OPTION_COUNT, OPTION_K, OPTION_ALL, OPTION_SCORES, OPTION_JSON, OPTION_GRAMMAR, OPTION_MODEL
 
 #define RANKING_OPTIONS                                                                            \
-    (OPTION_BIT(WEIGHTS) | OPTION_BIT(LM) | OPTION_BIT(BEAM) | OPTION_BIT(EXACT) |                 \
-     OPTION_BIT(RERANK) | OPTION_BIT(DERIVATIONS) | OPTION_BIT(FEATURES) | OPTION_BIT(EXPLAIN))
+    OPTION_WEIGHTS, OPTION_LM, OPTION_BEAM, OPTION_EXACT, OPTION_RERANK, OPTION_DERIVATIONS,       \
+        OPTION_FEATURES, OPTION_EXPLAIN
 
 typedef struct Invocation Invocation;
 
 typedef struct {
     const char *name, *operands;
     uint32_t least_operands, most_operands;
-    uint64_t options;
+    Option options[MOST_OPTIONS]; /* in the order of its help */
     void (*run)(Invocation *invocation);
     const char *summary, *example;
 } Command;
@@ -91,13 +112,11 @@ struct Invocation {
     unsigned filters;
     VECTOR(const char *) operands;
     int status;
-    int64_t progress_start; /* 0 where no bar is wanted */
-    bool shows_progress;
 };
 
 extern const Command script_command, parse_command, generate_command, disassemble_command,
     convert_command, sentences_command, check_command, grade_command, translate_command,
-    lm_train_command, lm_score_command;
+    lm_train_command, lm_score_command, train_command, tune_command, eval_command, annotate_command;
 
 /* options.c. A script's own arguments, after its name, are left as they are. */
 void read_options(Invocation *invocation, char *const *arguments);
@@ -123,6 +142,11 @@ static inline bool has_option(const Invocation *invocation, Option option) {
 /* session.c */
 void start_interpreter(Invocation *invocation);
 
+/* Calls `command(operands, options)` in the library's module of the command's name. */
+void run_library_command(Invocation *invocation);
+Value call_library(Vm *vm, const char *module, const char *function, const Value *arguments,
+                   uint32_t count);
+
 /* The grammar that the first operand and --grammar name. */
 const CompiledGrammar *open_grammar(Invocation *invocation);
 
@@ -133,10 +157,6 @@ void report_failure(Invocation *invocation);
 void print_text(Invocation *invocation, Text *text);
 
 void print_json(Invocation *invocation, Value value);
-
-/* progress.c. The first call has `done` 0. */
-void show_progress(Invocation *invocation, uint32_t done, uint32_t total);
-void hide_progress(Invocation *invocation);
 
 /* batch.c: commands that answer each line of a file */
 typedef struct {
@@ -175,6 +195,7 @@ const Analysis *analyse_line(Line *line);
 typedef struct {
     const Weights *weights; /* these two may be NULL */
     const NgramModel *model;
+    Value trained; /* what --model gives, or nil */
     Factor factor;
     uint32_t beam;
     uint32_t reranked; /* the length of the list, or NONE */
@@ -182,6 +203,7 @@ typedef struct {
 } Ranking;
 
 Ranking open_ranking(Invocation *invocation, uint32_t usual_beam);
+const Forest *apply_ranking(Line *line, Ranking *ranking, const Forest *forest);
 void give_ranked(Line *line, Ranking *ranking, const Forest *forest, const char *things);
 void note_pruning(Invocation *invocation, const Ranking *ranking);
 

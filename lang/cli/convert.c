@@ -22,7 +22,7 @@ const Command convert_command = {
     "GRAMMAR",
     1,
     1,
-    0,
+    {NO_OPTION},
     run,
     "Write another tool's grammar as vlot.",
     "vlot convert english.fcfg > english.vlot",

@@ -16,6 +16,7 @@ static void answer(Line *line) {
 }
 
 static void run(Invocation *invocation) {
+    start_interpreter(invocation);
     Ranking ranking = open_ranking(invocation, AFFORDABLE_SEARCH);
     const CompiledGrammar *grammar = open_grammar(invocation);
     if (ranking.weights != NULL) {
@@ -35,7 +36,7 @@ const Command generate_command = {
     "GRAMMAR [FILE]",
     1,
     2,
-    BATCH_OPTIONS | RANKING_OPTIONS | OPTION_BIT(WORDS),
+    {BATCH_OPTIONS, RANKING_OPTIONS, OPTION_WORDS, OPTION_CHART_BEAM, OPTION_NO_FILTER},
     run,
     "Give the distinct sentences for each meaning.\n"
     "FILE has one bag of predicates a line, and is standard input unless given. Each gets 100\n"

@@ -120,8 +120,7 @@ const Command lm_train_command = {
     "[CORPUS]",
     0,
     1,
-    OPTION_BIT(ORDER) | OPTION_BIT(SMOOTHING) | OPTION_BIT(ADD) | OPTION_BIT(HELD_OUT) |
-        OPTION_BIT(UNIT),
+    {OPTION_ORDER, OPTION_SMOOTHING, OPTION_ADD, OPTION_HELD_OUT, OPTION_UNIT},
     train,
     "Train an n-gram model, and print it as ARPA.\nCORPUS has one sentence a line.",
     "vlot lm train --order 3 corpus.txt > model.arpa",
@@ -132,7 +131,7 @@ const Command lm_score_command = {
     "MODEL [FILE]",
     1,
     2,
-    OPTION_BIT(JSON) | OPTION_BIT(EXPLAIN) | OPTION_BIT(PERPLEXITY),
+    {OPTION_JSON, OPTION_EXPLAIN, OPTION_PERPLEXITY},
     score,
     "Give the log10 probability of each line under an ARPA model.",
     "echo 'owls hoot' | vlot lm score model.arpa --explain",

@@ -13,14 +13,20 @@ static void print_library(Invocation *invocation) {
 }
 
 static const Command library_command = {
-    "library",      "", 0, 0, 0, print_library, "List the functions that scripts can call.",
+    "library",
+    "",
+    0,
+    0,
+    {NO_OPTION},
+    print_library,
+    "List the functions that scripts can call.",
     "vlot library",
 };
 
 static const Command *const commands[] = {
-    &parse_command,    &generate_command,    &translate_command, &lm_train_command,
-    &lm_score_command, &sentences_command,   &check_command,     &grade_command,
-    &convert_command,  &disassemble_command, &library_command,
+    &parse_command, &generate_command, &translate_command, &lm_train_command,    &lm_score_command,
+    &train_command, &tune_command,     &eval_command,      &annotate_command,    &sentences_command,
+    &check_command, &grade_command,    &convert_command,   &disassemble_command, &library_command,
 };
 
 static void print_overview(void) {

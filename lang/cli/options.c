@@ -28,7 +28,7 @@ static const struct {
     [OPTION_SINGLE] = {"--single", NULL, "the folder is one submission"},
     [OPTION_JOBS] = {"--jobs", "N", "grade N at a time, not one for each core"},
     [OPTION_CSV] = {"--csv", "FILE", "write the scores for a spreadsheet"},
-    [OPTION_HTML] = {"--html", "FILE", "write a report for the teacher"},
+    [OPTION_HTML] = {"--html", "FILE", "write a report as a web page"},
     [OPTION_GRADESCOPE] = {"--gradescope", "PATH",
                            "write results.json; for a class, a folder of them"},
     [OPTION_FEEDBACK] = {"--feedback", "FOLDER", "write a text for each student"},
@@ -47,14 +47,38 @@ static const struct {
     [OPTION_PASS_THROUGH] = {"--pass-through", NULL, "let any word stand for itself"},
     [OPTION_WEIGHTS] = {"--weights", "FILE", "weigh the features: a name and a number a line"},
     [OPTION_LM] = {"--lm", "ARPA", "rank with this n-gram model"},
-    [OPTION_BEAM] = {"--beam", "N", "for --lm: keep N edges at each node"},
-    [OPTION_EXACT] = {"--exact", NULL, "for --lm: prune nothing"},
+    [OPTION_BEAM] = {"--beam", "N", "for a model: keep N edges at each node"},
+    [OPTION_CHART_BEAM] = {"--chart-beam", "N",
+                           "combine only the N best items of one category and size"},
+    [OPTION_EXACT] = {"--exact", NULL, "for a model: prune nothing"},
     [OPTION_RERANK] = {"--rerank", "N",
-                       "for --lm: score only the N results that are best without it"},
+                       "score only a list of N results, by --lm or by templates that see all"},
     [OPTION_DERIVATIONS] = {"--derivations", NULL,
                             "list each derivation, even if its text repeats"},
     [OPTION_FEATURES] = {"--features", NULL, "print id ||| words ||| features ||| score"},
     [OPTION_EXPLAIN] = {"--explain", NULL, "show how each result came about"},
+    [OPTION_MODEL] = {"--model", "FILE", "rank with this trained model"},
+    [OPTION_OUTPUT] = {"--output", "FILE", "write the result here"},
+    [OPTION_TEMPLATES] = {"--templates", "FILE",
+                          "use this script's last features, not the usual ones"},
+    [OPTION_TAG_LM] = {"--tag-lm", "ARPA", "rank with this n-gram model of tags"},
+    [OPTION_METHOD] = {"--method", "NAME", "maxent (the usual) or perceptron"},
+    [OPTION_L1] = {"--l1", "X", "charge X for each unit of weight, which leaves most weights 0"},
+    [OPTION_L2] = {"--l2", "X",
+                   "charge X for half of each weight's square; else X is chosen on held-out cases"},
+    [OPTION_ROUNDS] = {"--rounds", "N", "stop after N rounds"},
+    [OPTION_CUTOFF] = {"--cutoff", "N", "leave out the features of fewer than N cases"},
+    [OPTION_SELECT] = {"--select", "N", "keep only the N most useful features"},
+    [OPTION_FOLDS] = {"--folds", "N", "cross-validate on N parts"},
+    [OPTION_SHOW] = {"--show", "MODEL", "only show this model's most effective features"},
+    [OPTION_LOSS] = {"--loss", "NAME",
+                     "bleu (the usual), rouge_1, rouge_2, rouge_l, accuracy, or a script"},
+    [OPTION_CASES] = {"--cases", NULL, "give the scores of each case too"},
+    [OPTION_WORST] = {"--worst", "N", "show the N worst cases, with their differences marked"},
+    [OPTION_CHARACTERS] = {"--characters", NULL, "compare characters, for text without spaces"},
+    [OPTION_AGAINST] = {"--against", "FILE", "compare with these candidates, or with this model"},
+    [OPTION_WITH] = {"--with", "GRAMMAR", "generate the candidates from the corpus's inputs"},
+    [OPTION_SPLIT] = {"--split", "FOLDER", "deal the corpus into train, dev and final, 8:1:1"},
     [OPTION_K] = {"-k", "N", "give at most N results for each input"},
     [OPTION_ALL] = {"--all", NULL, "give all results"},
     [OPTION_SCORES] = {"--scores", NULL, "put each result's score, and a tab, before it"},
@@ -70,7 +94,12 @@ static const struct {
 };
 
 static bool is_allowed(const Command *command, unsigned option) {
-    return option >= OPTION_ENCODING || (command->options >> option & 1) != 0;
+    for (const Option *own = command->options; *own != NO_OPTION; own++) {
+        if (*own == option) {
+            return true;
+        }
+    }
+    return option >= OPTION_ENCODING;
 }
 
 static Option find_option(const Invocation *invocation, Slice name) {
@@ -160,6 +189,20 @@ uint32_t length_option(const Invocation *invocation) {
     return (uint32_t)bounded_option(invocation, OPTION_MAX_LENGTH, NONE, 0, INT32_MAX);
 }
 
+static Value option_value(const Invocation *invocation, Option option) {
+    const char *kind = options[option].value;
+    if (kind == NULL) {
+        return boolean_value(true);
+    }
+    if (strcmp(kind, "N") == 0) {
+        return integer_value(
+            (int64_t)bounded_option(invocation, option, 0, option == OPTION_JOBS, INT32_MAX));
+    }
+    return strcmp(kind, "X") == 0
+               ? real_value(real_option(invocation, option, 0))
+               : string_value(invocation->vm, slice_of(invocation->values[option]));
+}
+
 Value options_value(const Invocation *invocation) {
     Vm *vm = invocation->vm;
     const Value map = map_value(vm);
@@ -172,13 +215,7 @@ Value options_value(const Invocation *invocation) {
         for (char *hyphen; (hyphen = strchr(key.string->text, '-')) != NULL;) {
             *hyphen = '_';
         }
-        const char *kind = options[i].value;
-        map_set(vm, map.map, key,
-                kind == NULL ? boolean_value(true)
-                : strcmp(kind, "N") == 0
-                    ? integer_value((int64_t)bounded_option(invocation, (Option)i, 0,
-                                                            i == OPTION_JOBS, INT32_MAX))
-                    : string_value(vm, slice_of(invocation->values[i])));
+        map_set(vm, map.map, key, option_value(invocation, (Option)i));
     }
     return map;
 }
@@ -231,10 +268,9 @@ void print_common_options(void) {
 
 void print_command_help(const Command *command) {
     printf("usage: vlot %s %s\n\n%s\n\n", command->name, command->operands, command->summary);
-    for (unsigned i = 0; i < OPTION_TOTAL; i++) {
-        if (is_allowed(command, i)) {
-            print_option(i);
-        }
+    for (const Option *own = command->options; *own != NO_OPTION; own++) {
+        print_option(*own);
     }
+    print_common_options();
     printf("\nExample:\n  %s\n", command->example);
 }

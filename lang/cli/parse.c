@@ -4,12 +4,14 @@
 
 enum { USUAL_COUNT = 10 };
 
-static void print_derivation(Line *line, const Analysis *analysis, Derivation derivation,
+static void print_derivation(Line *line, const Forest *forest, Derivation derivation,
                              Arena *scratch) {
+    const Analysis *analysis = forest->maker;
     Text text = {.arena = scratch};
     if (has_option(line->invocation, OPTION_SCORES)) {
-        text_format(&text, "%.6g\t", derivation_score(analysis->forest, derivation));
+        text_format(&text, "%.6g\t", derivation_score(forest, derivation));
     }
+    derivation = base_derivation(scratch, forest, derivation);
     term_print(&text, derivation_tree(scratch, analysis, derivation));
     text_add(&text, "\n");
     const Term *semantics = derivation_semantics(scratch, analysis, derivation, false);
@@ -39,38 +41,40 @@ static void push_term(Vm *vm, List *list, const Term *term) {
     list_push(vm, list, finish_text(vm, &text));
 }
 
-static void list_trees(Line *line, const Analysis *analysis) {
+static void list_trees(Line *line, const Forest *forest) {
+    const Analysis *analysis = forest->maker;
     Vm *vm = line->invocation->vm;
     List *trees = line->object == NULL ? NULL : add_json_list(line, "trees");
     List *scores = line->object == NULL ? NULL : add_json_list(line, "scores");
     List *formulas =
         trees != NULL && analysis->grammar->has_formulas ? add_json_list(line, "formulas") : NULL;
-    Listing *listing = listing_create(line->arena, analysis->forest, NULL, NULL);
+    Listing *listing = listing_create(line->arena, forest, NULL, NULL);
     Derivation derivation;
     for (uint64_t shown = 0; listing_next(listing, &derivation); shown++) {
         if (shown == line->wanted) {
             Text things = {.arena = line->arena};
-            text_format(&things, "trees (%s)", forest_count(line->arena, analysis->forest));
+            text_format(&things, "trees (%s)", forest_count(line->arena, forest));
             note_shortened(line, text_string(&things));
             return;
         }
         Arena *scratch = arena_open(vm->context);
+        const Derivation base = base_derivation(scratch, forest, derivation);
         if (trees == NULL) {
-            print_derivation(line, analysis, derivation, scratch);
+            print_derivation(line, forest, derivation, scratch);
         } else {
-            push_term(vm, trees, derivation_tree(scratch, analysis, derivation));
-            list_push(vm, scores, real_value(derivation_score(analysis->forest, derivation)));
+            push_term(vm, trees, derivation_tree(scratch, analysis, base));
+            list_push(vm, scores, real_value(derivation_score(forest, derivation)));
         }
         if (formulas != NULL) {
-            push_term(vm, formulas, derivation_semantics(scratch, analysis, derivation, false));
+            push_term(vm, formulas, derivation_semantics(scratch, analysis, base, false));
         }
         arena_close(scratch);
     }
 }
 
-static void list_meanings(Line *line, const Analysis *analysis) {
+static void list_meanings(Line *line, const Forest *forest) {
     List *meanings = add_json_list(line, "meanings");
-    MeaningListing *listing = meanings_of_forest(line->arena, analysis->forest);
+    MeaningListing *listing = meanings_of_forest(line->arena, forest);
     for (const Term *bag; (bag = meanings_next(listing)) != NULL;) {
         if (meanings->count == line->wanted) {
             note_shortened(line, "meanings");
@@ -88,18 +92,26 @@ static void answer(Line *line) {
     if (analysis->forest->is_cyclic) {
         note_endless(line, analysis->forest, "trees", USUAL_COUNT);
     }
-    list_trees(line, analysis);
+    const Forest *forest = apply_ranking(line, line->job, analysis->forest);
+    list_trees(line, forest);
+    if (line->object != NULL && forest->parent != NULL) {
+        describe_search(line->invocation->vm, line->object, forest);
+    }
     if (line->object != NULL) {
-        list_meanings(line, analysis);
+        list_meanings(line, forest);
     }
 }
 
 static void run(Invocation *invocation) {
+    start_interpreter(invocation);
+    Ranking ranking = open_ranking(invocation, AFFORDABLE_SEARCH);
     answer_lines((Line){.invocation = invocation,
                         .kind = INPUT_SENTENCE,
                         .grammar = open_grammar(invocation),
+                        .job = &ranking,
                         .wanted = USUAL_COUNT},
                  answer);
+    note_pruning(invocation, &ranking);
 }
 
 const Command parse_command = {
@@ -107,7 +119,7 @@ const Command parse_command = {
     "GRAMMAR [FILE]",
     1,
     2,
-    BATCH_OPTIONS,
+    {BATCH_OPTIONS, OPTION_NO_FILTER},
     run,
     "Give the trees and meanings of each sentence.\n"
     "FILE has one sentence a line, and is standard input unless given. Each gets 10 trees at "

@@ -31,16 +31,22 @@ Ranking open_ranking(Invocation *invocation, uint32_t usual_beam) {
     if (has_option(invocation, OPTION_LM)) {
         ranking.model = arpa_read(arena, invocation->values[OPTION_LM]);
     }
+    if (has_option(invocation, OPTION_MODEL)) {
+        const Value path = string_value(invocation->vm, slice_of(invocation->values[OPTION_MODEL]));
+        ranking.trained = call_library(invocation->vm, "ranking", "read_for_ranking", &path, 1);
+        list_push(invocation->vm, invocation->vm->kept, ranking.trained);
+    }
     return ranking;
 }
 
 void note_pruning(Invocation *invocation, const Ranking *ranking) {
     if (ranking->pruned > 0 && !has_option(invocation, OPTION_JSON)) {
         fflush(stdout);
-        fprintf(stderr,
-                "vlot: the search was pruned for %" PRIu64 " of %" PRIu64
-                " inputs, so better results may exist; --beam N and --exact look further\n",
-                ranking->pruned, ranking->searches);
+        fprintf(
+            stderr,
+            "vlot: the search was pruned for %" PRIu64 " of %" PRIu64
+            " inputs, so better results may exist; a wider beam or a longer list looks further\n",
+            ranking->pruned, ranking->searches);
     }
 }
 
@@ -151,18 +157,32 @@ static const Forest *add_language_model(Line *line, Ranking *ranking, const Fore
     }
     forest =
         product_with_ngrams(line->arena, forest, ranking->model, ranking->factor, ranking->beam);
-    ranking->searches++;
-    ranking->pruned += forest->is_pruned;
     if (had_results && forest->node_count == 0) {
         note_on_line(line, "the language model gives each result the probability 0");
     }
     return forest;
 }
 
+const Forest *apply_ranking(Line *line, Ranking *ranking, const Forest *forest) {
+    Invocation *invocation = line->invocation;
+    if (is_given(ranking->trained)) {
+        Ranker ranker = ranker_of_model(invocation->vm, line->arena, ranking->trained);
+        ranker.beam = has_option(invocation, OPTION_BEAM) || has_option(invocation, OPTION_EXACT)
+                          ? ranking->beam
+                          : ranker.beam;
+        ranker.reranked = ranking->reranked != NONE ? ranking->reranked : ranker.reranked;
+        forest = forest_rank(line->arena, forest, &ranker);
+    }
+    forest = ranking->model == NULL ? forest : add_language_model(line, ranking, forest);
+    ranking->searches++;
+    ranking->pruned += forest->is_pruned;
+    return forest;
+}
+
 void give_ranked(Line *line, Ranking *ranking, const Forest *forest, const char *things) {
     Invocation *invocation = line->invocation;
     const bool wants_derivations = has_option(invocation, OPTION_DERIVATIONS);
-    forest = ranking->model == NULL ? forest : add_language_model(line, ranking, forest);
+    forest = apply_ranking(line, ranking, forest);
     List *results = NULL;
     if (line->object != NULL) {
         results = add_json_list(line, "results");

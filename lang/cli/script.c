@@ -18,7 +18,7 @@ static void run_script(Invocation *invocation) {
 }
 
 const Command script_command = {
-    "", "FILE.vlot [ARGUMENT...]", 1, NONE, 0, run_script, "Run a script.", NULL,
+    "", "FILE.vlot [ARGUMENT...]", 1, NONE, {NO_OPTION}, run_script, "Run a script.", NULL,
 };
 
 static void disassemble(Invocation *invocation) {
@@ -55,7 +55,7 @@ const Command disassemble_command = {
     "FILE",
     1,
     1,
-    0,
+    {NO_OPTION},
     disassemble,
     "Show the bytecode of a script and of its grammars' rules.",
     "vlot disassemble examples/jan.vlot",

@@ -124,9 +124,8 @@ const Command sentences_command = {
     "GRAMMAR",
     1,
     1,
-    OPTION_BIT(N) | OPTION_BIT(MAX_LENGTH) | OPTION_BIT(COUNT) | OPTION_BIT(SAMPLE) |
-        OPTION_BIT(SEED) | OPTION_BIT(BY_WEIGHT) | OPTION_BIT(COVER) | OPTION_BIT(JSON) |
-        OPTION_BIT(GRAMMAR),
+    {OPTION_N, OPTION_MAX_LENGTH, OPTION_COUNT, OPTION_SAMPLE, OPTION_SEED, OPTION_BY_WEIGHT,
+     OPTION_COVER, OPTION_JSON, OPTION_GRAMMAR},
     run,
     "List a grammar's sentences, shortest first and without repeats.\n"
     "Without a bound it goes on as long as the language does, but for 100 on a terminal.",

@@ -17,7 +17,9 @@ void start_interpreter(Invocation *invocation) {
 }
 
 const CompiledGrammar *open_grammar(Invocation *invocation) {
-    start_interpreter(invocation);
+    if (invocation->vm == NULL) {
+        start_interpreter(invocation);
+    }
     Vm *vm = invocation->vm;
     const Value grammar =
         load_grammar(vm, invocation->operands.items[0], invocation->values[OPTION_GRAMMAR]);
@@ -36,7 +38,7 @@ void report_failure(Invocation *invocation) {
         invocation->status = invocation->vm->exit_status;
         return;
     }
-    hide_progress(invocation);
+    hide_progress(invocation->context);
     fflush(stdout);
     fputs(failure->report, stderr);
     if (statuses[failure->kind] > invocation->status) {
@@ -46,7 +48,7 @@ void report_failure(Invocation *invocation) {
 
 void print_text(Invocation *invocation, Text *text) {
     if (text->count > 0) {
-        hide_progress(invocation);
+        hide_progress(invocation->context);
     }
     if (fwrite(text_string(text), 1, text->count, stdout) != text->count) {
         fail(invocation->context, FAILURE_ERROR, NOWHERE, "cannot write the output: %s",
@@ -62,4 +64,28 @@ void print_json(Invocation *invocation, Value value) {
     print_text(invocation, &text);
     arena_close(text.arena);
     collect_if_due(invocation->vm);
+}
+
+Value call_library(Vm *vm, const char *module, const char *function, const Value *arguments,
+                   uint32_t count) {
+    const uint32_t kept = vm->kept->count;
+    for (uint32_t i = 0; i < count; i++) {
+        list_push(vm, vm->kept, arguments[i]);
+    }
+    const Value callee =
+        module_find(run_library_file(vm, module), symbol_of(vm->context, function));
+    vm->kept->count = kept;
+    return vm_call(vm, callee, arguments, count);
+}
+
+void run_library_command(Invocation *invocation) {
+    start_interpreter(invocation);
+    Vm *vm = invocation->vm;
+    const Value arguments[] = {list_value(vm), options_value(invocation)};
+    for (uint32_t i = 0; i < invocation->operands.count; i++) {
+        list_push(vm, arguments[0].list, string_value(vm, slice_of(invocation->operands.items[i])));
+    }
+    invocation->status =
+        (int)call_library(vm, invocation->command->name, "command", arguments, COUNT_OF(arguments))
+            .integer;
 }

@@ -120,8 +120,8 @@ const Command translate_command = {
     "GRAMMAR [FILE]",
     1,
     2,
-    (BATCH_OPTIONS & ~OPTION_BIT(NO_FILTER)) | RANKING_OPTIONS | OPTION_BIT(GLUE) |
-        OPTION_BIT(MAX_SPAN) | OPTION_BIT(PASS_THROUGH) | OPTION_BIT(REVERSE) | OPTION_BIT(INPUT),
+    {BATCH_OPTIONS, RANKING_OPTIONS, OPTION_GLUE, OPTION_MAX_SPAN, OPTION_PASS_THROUGH,
+     OPTION_REVERSE, OPTION_INPUT},
     run,
     "Give the best translation of each line, by a synchronous grammar (.vlot or .scfg).\n"
     "A line is a sentence, a lattice in PLF or a bracketed tree. One that goes on with `||| "

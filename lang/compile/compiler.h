@@ -127,4 +127,7 @@ Symbol imported_name(Compiler *compiler, const Syntax *import);
 /* declaration.c */
 void compile_declaration(Compiler *compiler, const Syntax *node);
 
+/* template.c */
+void compile_templates(Compiler *compiler, const Syntax *node);
+
 #endif

@@ -185,6 +185,9 @@ void compile_declaration(Compiler *compiler, const Syntax *node) {
     case SYNTAX_SYNC_RULE:
         compile_setting(compiler, "%sync rule", node);
         break;
+    case SYNTAX_TEMPLATES:
+        compile_templates(compiler, node);
+        break;
     case SYNTAX_ENTRY:
         compile_entry(compiler, node);
         break;

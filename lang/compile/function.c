@@ -59,7 +59,8 @@ static void declare_globals(Compiler *compiler, const Syntax *statement) {
         module_declare(compiler->module, imported_name(compiler, statement));
     } else if (statement->symbol != NO_SYMBOL &&
                (statement->kind == SYNTAX_DEFINE || statement->kind == SYNTAX_GRAMMAR ||
-                statement->kind == SYNTAX_LEXICON || statement->kind == SYNTAX_SYNC)) {
+                statement->kind == SYNTAX_LEXICON || statement->kind == SYNTAX_SYNC ||
+                statement->kind == SYNTAX_TEMPLATES)) {
         module_declare(compiler->module, statement->symbol);
     }
 }

@@ -30,10 +30,10 @@ static const Keyword reserved[] = {
 
 /* These are keywords only where they begin a declaration, so `let rule = ...` is fine. */
 static const Keyword declarations[] = {
-    {"default", TOKEN_DEFAULT}, {"extend", TOKEN_EXTEND},   {"grammar", TOKEN_GRAMMAR},
-    {"head", TOKEN_HEAD},       {"lexicon", TOKEN_LEXICON}, {"rule", TOKEN_RULE},
-    {"sort", TOKEN_SORT},       {"start", TOKEN_START},     {"use", TOKEN_USE},
-    {"sync", TOKEN_SYNC},       {NULL, TOKEN_NAME},
+    {"default", TOKEN_DEFAULT}, {"extend", TOKEN_EXTEND},      {"grammar", TOKEN_GRAMMAR},
+    {"head", TOKEN_HEAD},       {"lexicon", TOKEN_LEXICON},    {"rule", TOKEN_RULE},
+    {"sort", TOKEN_SORT},       {"start", TOKEN_START},        {"use", TOKEN_USE},
+    {"sync", TOKEN_SYNC},       {"features", TOKEN_TEMPLATES}, {NULL, TOKEN_NAME},
 };
 
 static const Keyword literals[] = {{"term", TOKEN_TERM}, {"sem", TOKEN_SEM}, {NULL, TOKEN_NAME}};

@@ -108,14 +108,15 @@ static void vlot_error(const Span *span, Reader *reader, const char *message) {
 %token ADD_TO SUBTRACT_FROM MULTIPLY_BY DIVIDE_BY
 %token AND AS "'as'" BREAK CATCH "'catch'" CONTINUE ELSE "'else'" FALSE FN FOR "'for'" IF "'if'"
 %token IMPORT IN "'in'" LET MATCH NIL NOT OR RETURN THROW TRUE TRY WHERE "'where'" WHILE
-%token DEFAULT EXTEND GRAMMAR HEAD LEXICON RULE SEM SORT START SYNC SYNC_RULE TERM USE WITH "'with'"
+%token DEFAULT EXTEND GRAMMAR HEAD LEXICON RULE SEM SORT START SYNC SYNC_RULE TEMPLATES TERM USE WITH "'with'"
 
 %type <Syntax *> statement action declaration block expression operand conditional function body
 %type <Syntax *> string argument parameter key arm arm_body pattern targets name condition
 %type <Syntax *> side part bag predicates test weight words_item daughter single
 %type <Syntax *> term choice element primary structure atom splice feature feature_name
 %type <Syntax *> arguments features label sync_side
-%type <Chain> pieces piece sync_rule
+%type <Syntax *> templates template head loop
+%type <Chain> pieces piece sync_rule template_lines clauses
 %type <Chain> statements lines arms arm_lines expressions expression_list call_arguments
 %type <Chain> argument_list parameters parameter_list pairs pair_list names string_parts
 %type <Chain> sides parts words daughters options terms term_list both alternatives elements
@@ -369,7 +370,46 @@ declaration
     | SYNC NAME block { $$ = named(NODE(SYNC, @2, $3), $2); }
     | SYNC_RULE sync_rule { $$ = OVER(SYNC_RULE, @$, prepend(LEAF(NIL, @1, NO_SYMBOL), $2)); }
     | SYNC_RULE label ':' sync_rule { $$ = OVER(SYNC_RULE, @$, prepend($2, $4)); }
+    | TEMPLATES NAME templates { $$ = named(NODE(TEMPLATES, @2, $3), $2); }
     ;
+
+templates
+    : '{' template_lines '}' { $$ = OVER(BLOCK, @$, $2); }
+    | '{' template_lines template '}' { $$ = OVER(BLOCK, @$, chain_add($2, $3)); }
+    ;
+
+template_lines
+    : %empty { $$ = EMPTY; }
+    | template_lines NEWLINE
+    | template_lines template NEWLINE { $$ = chain_add($1, $2); }
+    | template_lines error NEWLINE { $$ = $1; yyerrok; }
+    ;
+
+template
+    : USE expression { $$ = NODE(USE, @2, $2); }
+    | LET targets '=' expression { $$ = NODE(LET, @2, $2, $4); }
+    | head { $$ = NODE(TEMPLATE, @$, OVER(GROUP, @$, EMPTY), $1, NULL); }
+    | head clauses { $$ = NODE(TEMPLATE, @$, OVER(GROUP, @2, $2), $1, NULL); }
+    | head '=' expression { $$ = NODE(TEMPLATE, @$, OVER(GROUP, @$, EMPTY), $1, $3); }
+    | head '=' expression clauses { $$ = NODE(TEMPLATE, @$, OVER(GROUP, @4, $4), $1, $3); }
+    | clauses templates { $$ = NODE(TEMPLATE, @$, OVER(GROUP, @1, $1), $2); }
+    ;
+
+head
+    : NAME { $$ = LEAF(NAME, @$, $1); }
+    | NAME '(' call_arguments ')' { $$ = OVER(CALL, @$, prepend(LEAF(NAME, @1, $1), $3)); }
+    ;
+
+clauses
+    : FOR loop { $$ = ONE($2); }
+    | IF expression { $$ = ONE($2); }
+    | clauses ',' loop { $$ = chain_add($1, $3); }
+    | clauses comma FOR loop { $$ = chain_add($1, $4); }
+    | clauses comma IF expression { $$ = chain_add($1, $4); }
+    | clauses comma LET targets '=' expression { $$ = chain_add($1, NODE(LET, @4, $4, $6)); }
+    ;
+
+loop: targets IN expression { $$ = NODE(FOR, @3, $1, $3); } ;
 
 sync_rule
     : label ARROW sync_side PAIRS_WITH sync_side { $$ = chain_add(chain_add(ONE($1), $3), $5); }

@@ -61,6 +61,9 @@ typedef enum {
     SYNTAX_RULE,      /* name, mother, sides... */
     SYNTAX_ENTRY,     /* parts, each a GROUP of its mother and one side */
     SYNTAX_SYNC_RULE, /* name, state, two LISTs of each piece's kind and value, weights... */
+    SYNTAX_TEMPLATES, /* a BLOCK of TEMPLATE, USE and LET */
+    SYNTAX_TEMPLATE,  /* a GROUP of clauses (FOR, LET or a condition), then head and value, or a
+                         BLOCK */
     SYNTAX_SIDE,      /* daughters or words, predicates, test, weight */
     SYNTAX_TEST,      /* expression; the symbol is its text */
 

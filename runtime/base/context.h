@@ -77,8 +77,10 @@ typedef struct Context {
     Failure failure;
     FILE *messages;            /* warnings go here; NULL drops them */
     struct Warnings *warnings; /* if set, they are collected here instead */
-    const char *readable;      /* if set, the one file or folder that may be read; a real path */
-    const char *encoding;      /* of the files that are read; NULL for UTF-8 */
+    int64_t progress_start;    /* of the bar; 0 where none is wanted */
+    bool shows_progress;
+    const char *readable; /* if set, the one file or folder that may be read; a real path */
+    const char *encoding; /* of the files that are read; NULL for UTF-8 */
 } Context;
 
 /* Returns NULL when memory is short. */

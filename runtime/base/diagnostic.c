@@ -1,5 +1,6 @@
 #include "runtime/base/diagnostic.h"
 
+#include "runtime/base/progress.h"
 #include "runtime/base/source.h"
 
 #include <stdarg.h>
@@ -209,6 +210,7 @@ void warn(Context *context, Location location, const char *format, ...) {
     va_end(arguments);
     write_message((Page){text, sizeof text}, location, "warning: ", message);
     if (warnings == NULL) {
+        hide_progress(context);
         fputs(text, context->messages);
         return;
     }

@@ -9,11 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A pipe or a terminal cannot be synchronised, and need not be. */
 static bool write_and_close(FILE *file, Slice contents) {
     if (file == NULL) {
         return false;
     }
-    const bool is_written = fwrite(contents.start, 1, contents.length, file) == contents.length;
+    const bool is_written = fwrite(contents.start, 1, contents.length, file) == contents.length &&
+                            fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
     return fclose(file) == 0 && is_written;
 }
 

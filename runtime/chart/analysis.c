@@ -38,6 +38,12 @@ static void copy_edge(Search *search, uint32_t item, const ChartEdge *found) {
     } else {
         const Outcome *outcome = &search->analysis->outcomes.items[found->outcome];
         edge.score = outcome->rule == NONE ? 0 : grammar->rules.items[outcome->rule].score;
+        const Term **categories = search->analysis->categories;
+        if (categories != NULL && outcome->rule != NONE && outcome->rule != GOAL_RULE &&
+            categories[outcome->state] == NULL) {
+            categories[outcome->state] =
+                combiner_category(chart->combiner, outcome->state, search->arena);
+        }
         if (outcome->stuck != NONE) {
             fail(chart->context, FAILURE_ERROR,
                  grammar->rules.items[outcome->stuck].declaration->location,
@@ -97,7 +103,17 @@ static void run_search(void *data) {
         chart_find_fragments(search->chart, search->arena);
     }
     analysis->steps = search->chart->combiner->steps;
+    const Combiner *combiner = search->chart->combiner;
+    if (combiner->options->keeps_categories) {
+        analysis->categories = arena_array(search->arena, const Term *, combiner->states.count);
+    }
     analysis->forest = extract_forest(search, goal);
+    if (search->chart->beam.is_pruned) {
+        Text method = {.arena = search->arena};
+        text_format(&method, "chart beam %u", combiner->options->beam);
+        analysis->forest->method = text_string(&method);
+        analysis->forest->is_pruned = true;
+    }
     analysis->forest->maker = analysis;
     analysis->forest->reader = &analysis_reader;
     if (analysis->kind == INPUT_MEANING) {

@@ -25,6 +25,8 @@ typedef struct {
     void *host;
     Ignored ignored;
     bool ignores_tests;
+    bool keeps_categories; /* whole, for feature templates */
+    uint32_t beam; /* in generation: so many items of one state and size are combined; 0 for all */
     uint32_t
         longest; /* for a whole language: no category is needed whose shortest text is longer */
     const CompiledGrammar *vocabulary; /* likewise: if set, only words that this one has too */
@@ -59,6 +61,7 @@ typedef struct {
     const Term *input; /* a BAG of predicates, or a SEQUENCE of words */
     Forest *forest;
     VECTOR(Outcome) outcomes; /* by label; an edge for a word has the label NONE */
+    const Term **categories;  /* by state, if they are kept */
     Numbers matches;
     Terms predicates;           /* the distinct ones of the input */
     uint64_t *were_said;        /* those of them that some item said */
@@ -72,6 +75,9 @@ Analysis *analyse(Arena *arena, const CompiledGrammar *grammar, InputKind kind, 
                   const SearchOptions *options);
 
 extern const EdgeReader analysis_reader;
+
+/* The input's predicates that the edge's own rule says. */
+NumberSlice said_by_edge(const Analysis *analysis, const Edge *edge);
 
 /* The rule that an edge completes, or NONE. */
 static inline uint32_t rule_of_edge(const Analysis *analysis, const Edge *edge) {

@@ -34,6 +34,11 @@ Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count) {
         .meeting_numbers = {.arena = arena},
         .is_language = combiner->input->kind == INPUT_NONE,
         .current = NONE,
+        .beam = {.width =
+                     combiner->input->kind == INPUT_MEANING || combiner->input->kind == INPUT_WORDS
+                         ? combiner->options->beam
+                         : 0,
+                 .taken = {.arena = arena}},
     };
     return chart;
 }
@@ -202,14 +207,15 @@ typedef struct {
     uint32_t from, to, cover;
 } Extent;
 
-static void schedule(Chart *chart, uint32_t item) {
+static void schedule(Chart *chart, uint32_t item, uint32_t size) {
     Numbers *agenda = &chart->agenda;
-    if (chart->is_language && chart->current != NONE &&
-        chart->items.items[item].cover > chart->items.items[chart->current].cover) {
-        while (chart->longer.count <= chart->items.items[item].cover) {
+    if (chart->is_language
+            ? chart->current != NONE && size > chart->items.items[chart->current].cover
+            : size > chart->beam.size) {
+        while (chart->longer.count <= size) {
             vector_push(chart->arena, &chart->longer, (Numbers){0});
         }
-        agenda = &chart->longer.items[chart->items.items[item].cover];
+        agenda = &chart->longer.items[size];
     }
     vector_push(chart->arena, agenda, item);
 }
@@ -235,12 +241,16 @@ static void derive(Chart *chart, uint32_t state, Extent extent, ChartEdge edge) 
     /* Each driver leaves one of the two at 0. */
     uint32_t *number = table_at(&chart->item_numbers, group->number,
                                 chart->is_language ? 0 : far_end + extent.cover);
-    if (*number == NONE) {
+    const bool is_new = *number == NONE;
+    if (is_new) {
         *number = add_item(chart, (Item){group, far_end, extent.cover, NONE, false});
-        schedule(chart, *number);
-    } else if (chart->is_language && extent.cover < chart->items.items[*number].cover) {
+    }
+    const uint32_t size = chart->is_language      ? extent.cover
+                          : chart->beam.width > 0 ? beam_note_edge(chart, *number, edge)
+                                                  : 0;
+    if (is_new || (chart->is_language && extent.cover < chart->items.items[*number].cover)) {
         chart->items.items[*number].cover = extent.cover;
-        schedule(chart, *number);
+        schedule(chart, *number, size);
     }
     add_edge(chart, *number, edge);
 }
@@ -326,6 +336,9 @@ void chart_run(Chart *chart) {
         const Item item = chart->items.items[chart->current];
         if (item.is_combined) {
             continue; /* it was found again with a shorter text */
+        }
+        if (chart->beam.width > 0 && !beam_admits(chart, chart->current)) {
+            continue;
         }
         chart->items.items[chart->current].is_combined = true;
         const Member member = {chart->current, item.far_end, item.cover,

@@ -55,6 +55,19 @@ typedef struct {
 } Junction;
 
 typedef struct {
+    uint32_t size; /* how much of the input it covers */
+    double score;  /* of its best derivation so far */
+} Prospect;
+
+typedef struct {
+    uint32_t width;             /* 0 where there is none */
+    uint32_t size;              /* of the items that are being combined */
+    VECTOR(Prospect) prospects; /* by item */
+    Table taken;                /* by group and size */
+    bool is_pruned;
+} Beam;
+
+typedef struct {
     Context *context;
     Arena *arena;
     const CompiledGrammar *grammar;
@@ -68,9 +81,10 @@ typedef struct {
     Table item_numbers, group_numbers, meeting_numbers;
     Numbers agenda;
     bool is_language;
-    VECTOR(Numbers) longer; /* for a whole language, the agenda for each length */
-    Numbers wanted_keys;    /* by the groups made since this was last emptied */
-    uint32_t current;       /* the item being combined, or NONE */
+    VECTOR(Numbers) longer; /* for a whole language or under a beam, the agenda for each size */
+    Beam beam;
+    Numbers wanted_keys; /* by the groups made since this was last emptied */
+    uint32_t current;    /* the item being combined, or NONE */
 } Chart;
 
 Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count);
@@ -86,6 +100,13 @@ uint32_t chart_add_goal(Chart *chart, uint32_t end, uint32_t cover);
 /* The drivers, in parse.c and generate.c. Each returns the goal. */
 uint32_t chart_parse(Chart *chart, const Term *words);
 uint32_t chart_generate(Chart *chart);
+
+/* In beam.c. The first returns the item's size, and the second whether the item may be combined. */
+uint32_t beam_note_edge(Chart *chart, uint32_t item, ChartEdge edge);
+bool beam_admits(Chart *chart, uint32_t item);
+
+/* Combines the items that were put off, smallest first and among those the best. */
+void beam_run(Chart *chart);
 
 /* In parse.c: fills in the analysis's fragments. */
 void chart_find_fragments(Chart *chart, Arena *arena);

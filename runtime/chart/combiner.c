@@ -94,8 +94,19 @@ static Address load_category(Combiner *combiner, uint32_t term) {
     return header;
 }
 
+const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena) {
+    TermBuilder builder = {.arena = combiner->arena};
+    load_registers(combiner, NONE);
+    TermReader reader = term_reader_create(&combiner->matcher.heap, &builder);
+    term_read(&reader, load_category(combiner, combiner->states.items[state].term));
+    return term_copy(arena, builder.items);
+}
+
 static void skip_carried(Combiner *combiner, uint64_t carried) {
-    combiner->matcher.skipped = (combiner->options->filters & FILTER_CARRIED) != 0 ? carried : 0;
+    combiner->matcher.skipped =
+        (combiner->options->filters & FILTER_CARRIED) != 0 && !combiner->options->keeps_categories
+            ? carried
+            : 0;
 }
 
 uint32_t combiner_wanted_signature(Combiner *combiner, uint32_t step, uint32_t before) {

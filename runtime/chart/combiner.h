@@ -60,6 +60,9 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
 
 uint32_t combiner_state(Combiner *combiner, uint32_t step, uint32_t term, uint32_t key);
 
+/* A finished state's category. */
+const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena);
+
 /* The signature of the daughter that `step` would match after the state `before`. */
 uint32_t combiner_wanted_signature(Combiner *combiner, uint32_t step, uint32_t before);
 

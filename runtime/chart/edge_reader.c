@@ -60,4 +60,69 @@ static void measure(const void *maker, const Edge *edge, Arena *arena, NamedValu
     }
 }
 
-const EdgeReader analysis_reader = {describe, name, spell, measure};
+static void add_skeleton(Text *text, const Term *daughters) {
+    for_each_child (daughter, daughters) {
+        if (daughter->kind == TERM_WORD) {
+            text_add(text, " ");
+            text_add_quoted(text, symbol_slice(arena_context(text->arena), daughter->symbol));
+        } else if (daughter->kind >= TERM_SEQUENCE) {
+            add_skeleton(text, daughter);
+        } else {
+            text_format(text, " %s",
+                        term_name(daughter) == NO_SYMBOL
+                            ? "_"
+                            : symbol_text(arena_context(text->arena), term_name(daughter)));
+        }
+    }
+}
+
+/* Without a name of its own, an entry goes by its category, and a rule by its categories' names. */
+static Symbol shown_name(const Analysis *analysis, uint32_t label, bool is_lexical, Arena *arena) {
+    const Declaration *declaration = rule_of_label(analysis, label)->declaration;
+    Text text = {.arena = arena};
+    if (declaration->name != NO_SYMBOL) {
+        return declaration->name;
+    }
+    if (is_lexical) {
+        Term *category =
+            arena_copy(arena, declaration->mother, declaration->mother->size * sizeof(Term));
+        for (Term *node = category; node < term_after(category); node++) {
+            node->symbol = node->kind == TERM_VARIABLE ? NO_SYMBOL : node->symbol;
+        }
+        term_print(&text, category);
+    } else {
+        text_format(&text, "%s ->", symbol_text(arena_context(arena), name(analysis, label)));
+        add_skeleton(&text, declaration->daughters);
+    }
+    return symbol_of(arena_context(arena), text_string(&text));
+}
+
+static RuleFace face(const void *maker, uint32_t label, bool wants_category, Arena *arena) {
+    const Analysis *analysis = maker;
+    const Declaration *declaration = rule_of_label(analysis, label)->declaration;
+    const bool is_lexical = declaration->is_entry || declaration_is_lexical(declaration);
+    Text words = {.arena = arena};
+    for_each_child (daughter, declaration->daughters) {
+        if (daughter->kind == TERM_WORD) {
+            text_format(&words, "%s%s", words.count == 0 ? "" : " ",
+                        symbol_text(arena_context(arena), daughter->symbol));
+        }
+    }
+    return (RuleFace){
+        shown_name(analysis, label, is_lexical, arena),
+        words.count == 0 ? NO_SYMBOL : symbol_of(arena_context(arena), text_string(&words)),
+        is_lexical,
+        wants_category ? analysis->categories[analysis->outcomes.items[label].state] : NULL,
+    };
+}
+
+NumberSlice said_by_edge(const Analysis *analysis, const Edge *edge) {
+    const Outcome *outcome = edge->label == NONE ? NULL : &analysis->outcomes.items[edge->label];
+    if (outcome == NULL || outcome->matches == NONE) {
+        return (NumberSlice){0};
+    }
+    return (NumberSlice){analysis->matches.items + outcome->matches,
+                         analysis->grammar->rules.items[outcome->rule].predicate_count};
+}
+
+const EdgeReader analysis_reader = {describe, name, spell, measure, face};

@@ -119,5 +119,6 @@ uint32_t chart_generate(Chart *chart) {
     }
     chart_add_empty_rules(chart, 0);
     chart_run(chart);
+    beam_run(chart);
     return chart_add_goal(chart, 0, chart->covers->full);
 }

@@ -142,7 +142,7 @@ static void add_match(void *data, ForestBuilder *builder, const Match *match) {
     add_rule_edge(translator, builder,
                   (Edge){.head = match->head,
                          .label = label,
-                         .value = (float)match->value,
+                         .own.value = (float)match->value,
                          .score = translator->lattice_weight * match->value},
                   match->silent);
 }

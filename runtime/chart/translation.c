@@ -106,8 +106,8 @@ static uint32_t count_words(NumberSlice side) {
 
 static void measure(const void *maker, const Edge *edge, Arena *arena, NamedValues *values) {
     const Translation *translation = maker;
-    if (edge->value != 0) {
-        vector_push(arena, values, (NamedValue){translation->lattice, edge->value});
+    if (edge->own.value != 0) {
+        vector_push(arena, values, (NamedValue){translation->lattice, edge->own.value});
     }
     if (edge->label == NONE) {
         return;
@@ -126,7 +126,27 @@ static void measure(const void *maker, const Edge *edge, Arena *arena, NamedValu
     }
 }
 
-const EdgeReader translation_reader = {describe, name, spell, measure};
+static RuleFace face(const void *maker, uint32_t label, bool wants_category, Arena *arena) {
+    (void)wants_category;
+    Context *context = arena_context(arena);
+    const SyncRule *rule = used_rule(maker, label);
+    const NumberSlice output = rule->sides[declared_side(maker, SIDE_OUTPUT)];
+    Text words = {.arena = arena};
+    for (uint32_t i = 0; i < output.count; i++) {
+        if (piece_kind(output.items[i]) == PIECE_WORD) {
+            text_format(&words, "%s%s", words.count == 0 ? "" : " ",
+                        symbol_text(context, piece_value(output.items[i])));
+        }
+    }
+    return (RuleFace){
+        symbol_of(context, describe(maker, label, arena, &(Location){0})),
+        words.count == 0 ? NO_SYMBOL : symbol_of(context, text_string(&words)),
+        rule->links.count == 0,
+        arena_copy(arena, &(Term){TERM_CONSTANT, 0, rule->state, 1}, sizeof(Term)),
+    };
+}
+
+const EdgeReader translation_reader = {describe, name, spell, measure, face};
 
 const Term *translation_tree(Arena *arena, const Forest *forest, Derivation derivation, Side side) {
     Pieces pieces = {0};

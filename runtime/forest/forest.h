@@ -14,19 +14,34 @@
 #define VLOT_FOREST_FOREST_H
 
 #include "runtime/base/index.h"
+#include "runtime/forest/notes.h"
 #include "runtime/grammar/grammar.h"
 #include "runtime/grammar/piece.h"
+
+/* What a product has added to an edge: the value of its one feature, or a note with many. */
+typedef union {
+    float value;
+    uint32_t note;
+} EdgeValue;
 
 typedef struct {
     uint32_t head;
     uint32_t label; /* has meaning only for the forest's maker */
     uint32_t first_tail, tail_count;
     Symbol word; /* that the edge says before its tails, or NO_SYMBOL */
-    float value; /* in a product, of the feature that it adds */
+    EdgeValue own;
     double score;
 } Edge;
 
 typedef VECTOR(NamedValue) NamedValues;
+
+/* What feature templates see of a rule. */
+typedef struct {
+    Symbol rule;
+    Symbol word; /* its own words, or NO_SYMBOL */
+    bool is_lexical;
+    const Term *category;
+} RuleFace;
 
 /* How the edges of one kind of forest are read. */
 typedef struct {
@@ -38,6 +53,8 @@ typedef struct {
     void (*spell)(const void *maker, const Edge *edge, Aspect aspect, Arena *arena, Pieces *pieces);
     /* Appends the values of its features. */
     void (*measure)(const void *maker, const Edge *edge, Arena *arena, NamedValues *values);
+    /* For a rule that has a name. The category may be left out unless it is wanted. */
+    RuleFace (*face)(const void *maker, uint32_t label, bool wants_category, Arena *arena);
 } EdgeReader;
 
 typedef struct Forest {
@@ -52,7 +69,8 @@ typedef struct Forest {
     const void *maker;
     const EdgeReader *reader;
     const struct Forest *parent;
-    Symbol feature; /* that a product adds */
+    Symbol feature;     /* that a product adds */
+    const Notes *notes; /* or these; else NULL */
     Pair *spans; /* by node: two positions or states, or NONE; a WORD piece is a state's name. May
                     be NULL. */
     const char *method; /* by which it was made from its parent */

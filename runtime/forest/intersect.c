@@ -152,7 +152,7 @@ static void add_helper(Matcher *matcher, uint32_t head, double value, const uint
                     (Edge){.head = head,
                            .label = NONE,
                            .tail_count = tail_count,
-                           .value = (float)value,
+                           .own.value = (float)value,
                            .score = matcher->task->weight * value},
                     tails);
 }

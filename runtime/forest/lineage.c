@@ -87,6 +87,25 @@ void derivation_spell(Arena *arena, const Forest *forest, Derivation derivation,
     }
 }
 
+/* A note may repeat the rule's own features, which are the first so many of the values. */
+static void add_noted(const Forest *forest, const Edge *edge, Arena *arena, NamedValues *values,
+                      uint32_t own_count) {
+    const NumberSlice groups = note_groups(forest->notes, edge->own.note);
+    for (uint32_t i = 0; i < groups.count; i++) {
+        for_each_in_group (value, forest->notes, groups.items[i]) {
+            const Slice spelling = feature_name(forest->notes->table, value->feature);
+            const Symbol name = symbol_intern(forest->context, spelling.start, spelling.length);
+            uint32_t own = 0;
+            while (own < own_count && values->items[own].name != name) {
+                own++;
+            }
+            if (own == own_count || i > 0) {
+                vector_push(arena, values, (NamedValue){name, value->value});
+            }
+        }
+    }
+}
+
 void add_edge_features(FeatureSums *sums, const Forest *forest, const Edge *edge, double times) {
     NamedValues *values = &sums->scratch;
     values->count = 0;
@@ -94,9 +113,13 @@ void add_edge_features(FeatureSums *sums, const Forest *forest, const Edge *edge
     if (base != NULL) {
         forest->reader->measure(forest->maker, base, sums->arena, values);
     }
+    const uint32_t own_count = values->count;
     for (; forest->parent != NULL && edge != NULL; forest = forest->parent) {
         if (forest->feature != NO_SYMBOL) {
-            vector_push(sums->arena, values, (NamedValue){forest->feature, edge->value});
+            vector_push(sums->arena, values, (NamedValue){forest->feature, edge->own.value});
+        }
+        if (forest->notes != NULL) {
+            add_noted(forest, edge, sums->arena, values, own_count);
         }
         edge = edge->label == NONE ? NULL : &forest->parent->edges[edge->label];
     }

@@ -24,7 +24,7 @@ static void add_edge(void *data, ForestBuilder *builder, const Match *match) {
     edge.head = match->head;
     edge.label = match->rule;
     edge.tail_count = tails->count;
-    edge.value = (float)match->value;
+    edge.own.value = (float)match->value;
     edge.score += product->weight * match->value;
     forest_add_edge(builder, edge, tails->items);
 }

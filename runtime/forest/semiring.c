@@ -4,6 +4,7 @@
 #include "runtime/forest/lineage.h"
 
 #include <math.h>
+#include <string.h>
 
 #define SETTLED 1e-13
 
@@ -180,7 +181,48 @@ double *forest_outside(Arena *arena, const Forest *forest, const Semiring *semir
     return solver.values;
 }
 
+/* Training does little else, so this takes one exp an edge: `uses` first has each edge's share of
+ * its head. */
+static Posteriors acyclic_posteriors(Arena *arena, const Forest *forest) {
+    double *uses = arena_allocate(arena, forest_edge_count(forest) * sizeof *uses);
+    double *values = arena_allocate(arena, forest->node_count * sizeof *values);
+    spend_work(forest->context, forest_edge_count(forest));
+    for (uint32_t node = 0; node < forest->node_count; node++) {
+        const uint32_t first = forest->first_edge[node];
+        const uint32_t end = forest->first_edge[node + 1];
+        double best = -INFINITY;
+        for (uint32_t i = first; i < end; i++) {
+            uses[i] = forest->edges[i].score;
+            for (uint32_t j = 0; j < forest->edges[i].tail_count; j++) {
+                uses[i] += values[edge_tail(forest, &forest->edges[i], j)];
+            }
+            best = uses[i] > best ? uses[i] : best;
+        }
+        double sum = 0;
+        for (uint32_t i = first; i < end; i++) {
+            sum += uses[i] = uses[i] == best ? 1 : exp(uses[i] - best);
+        }
+        for (uint32_t i = first; i < end; i++) {
+            uses[i] /= sum;
+        }
+        values[node] = sum == 1 ? best : best + log(sum);
+    }
+    const Posteriors posteriors = {values[forest->root], uses};
+    memset(values, 0, forest->node_count * sizeof *values);
+    values[forest->root] = isfinite(posteriors.log_total) ? 1 : 0;
+    for (uint32_t i = forest_edge_count(forest); i-- > 0;) {
+        uses[i] *= values[forest->edges[i].head];
+        for (uint32_t j = 0; j < forest->edges[i].tail_count; j++) {
+            values[edge_tail(forest, &forest->edges[i], j)] += uses[i];
+        }
+    }
+    return posteriors;
+}
+
 Posteriors forest_posteriors(Arena *arena, const Forest *forest) {
+    if (forest->node_count > 0 && !forest->is_cyclic) {
+        return acyclic_posteriors(arena, forest);
+    }
     Posteriors posteriors = {-INFINITY, arena_array(arena, double, forest_edge_count(forest))};
     Arena *scratch = arena_open(forest->context);
     const double *inside = forest_inside(scratch, forest, &log_semiring);

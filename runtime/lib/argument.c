@@ -115,3 +115,10 @@ uint32_t choose_name(Context *context, const char *what, Slice given, const char
 void set_text_field(Vm *vm, Map *map, const char *name, const char *text) {
     map_set_field(vm, map, name, string_value(vm, slice_of(text)));
 }
+
+Value map_field(Vm *vm, Value map, const char *name) {
+    if (map.type != VALUE_MAP) {
+        vm_fail(vm, "a map with `%s` is needed here, not %s", name, describe_type(vm, map));
+    }
+    return value_get_index(vm, map, string_value(vm, slice_of(name)));
+}

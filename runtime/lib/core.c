@@ -1,4 +1,5 @@
 /* Printing, types, conversions and assertions. */
+#include "runtime/base/progress.h"
 #include "runtime/base/source.h"
 #include "runtime/lib/library.h"
 #include "runtime/vm/number.h"
@@ -8,6 +9,7 @@
 #include <time.h>
 
 static void write_out(Vm *vm, FILE *stream, Text *text) {
+    hide_progress(vm->context);
     if (vm->output != NULL && stream != NULL &&
         fwrite(text_string(text), 1, text->count, stream) != text->count) {
         vm_fail(vm, "cannot write the output: %s", strerror(errno));
@@ -133,6 +135,13 @@ static Value help(const Call *call) {
     return NIL;
 }
 
+static Value progress(const Call *call) {
+    if (call->vm->output != NULL) {
+        show_progress(call->vm->context, length_argument(call, 0), length_argument(call, 1));
+    }
+    return NIL;
+}
+
 static const BuiltinDefinition definitions[] = {
     {"print(...)", print, "Prints the values with spaces between, and ends the line.", CONFINED},
     {"write(...)", write_plainly, "Prints the values with nothing between or after.", CONFINED},
@@ -150,6 +159,8 @@ static const BuiltinDefinition definitions[] = {
     {"fail_at(file, line, text, message)", fail_at,
      "Raises an error that points at a line of a data file, and quotes its text.", PURE},
     {"exit(status?)", stop, "Ends the script; the status is 0 unless given.", CONFINED},
+    {"progress(done, total)", progress,
+     "Shows a bar on a terminal, from when `done` was 0 until it is `total`.", CONFINED},
     {"clock()", read_clock, "The processor time used so far, in seconds.", UNCONFINED},
     {"help(function)", help, "Prints how to call a function, and the comment above it.", CONFINED},
 };

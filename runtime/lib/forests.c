@@ -80,13 +80,16 @@ const Term *words_of_value(Vm *vm, Value words) {
     return sequence.term->root;
 }
 
-static Value search(const Call *call, InputKind kind, const Term *input, Value is_quiet) {
+static Value search(const Call *call, InputKind kind, const Term *input, Value is_quiet,
+                    uint32_t beam) {
     Vm *vm = call->vm;
     handle_argument(call, 0, &grammar_class);
     Handle *compiled = compiled_version(vm, call->arguments[0]);
     Arena *arena = arena_open(vm->context);
     SearchOptions options = search_options(vm);
     options.longest = NONE;
+    options.keeps_categories = vm->keeps_categories;
+    options.beam = beam;
     Analysis *analysis = analyse(arena, compiled->data, kind, input, &options);
     const Obstacles obstacles = is_true(vm, is_quiet) || vm->output == NULL
                                     ? (Obstacles){0}
@@ -101,7 +104,7 @@ static Value search(const Call *call, InputKind kind, const Term *input, Value i
 
 static Value parse(const Call *call) {
     return search(call, INPUT_SENTENCE, words_of_value(call->vm, call->arguments[1]),
-                  call->arguments[2]);
+                  call->arguments[2], 0);
 }
 
 static const Term *bag_argument(const Call *call, uint32_t position) {
@@ -119,10 +122,11 @@ static Value generate(const Call *call) {
     if (is_given(call->arguments[1]) == is_given(call->arguments[2])) {
         vm_fail(call->vm, "generate needs either a meaning or words");
     }
+    const uint32_t beam = is_given(call->arguments[4]) ? beam_argument(call, 4) : 0;
     return is_given(call->arguments[1])
-               ? search(call, INPUT_MEANING, bag_argument(call, 1), call->arguments[3])
+               ? search(call, INPUT_MEANING, bag_argument(call, 1), call->arguments[3], beam)
                : search(call, INPUT_WORDS, words_of_value(call->vm, call->arguments[2]),
-                        call->arguments[3]);
+                        call->arguments[3], beam);
 }
 
 static Value canonical(const Call *call) {
@@ -138,7 +142,8 @@ static Value whole_forest(const Call *call) {
     if (is_handle(call->arguments[0], &sync_class)) {
         return forest_of_sync(call->vm, call->arguments[0]);
     }
-    return search(call, INPUT_NONE, &(Term){TERM_SEQUENCE, 0, NO_SYMBOL, 1}, boolean_value(true));
+    return search(call, INPUT_NONE, &(Term){TERM_SEQUENCE, 0, NO_SYMBOL, 1}, boolean_value(true),
+                  0);
 }
 
 static Value list_obstacles(const Call *call, bool as_messages) {
@@ -174,8 +179,9 @@ static const BuiltinDefinition definitions[] = {
      "The forest of a sentence, given as a string or a list. It warns of unknown words unless "
      "quiet.",
      PURE},
-    {"generate(grammar, meaning?, words?, quiet?)", generate,
-     "The forest of all that says a meaning, or of all the grammatical orders of some words.",
+    {"generate(grammar, meaning?, words?, quiet?, beam?)", generate,
+     "The forest of all that says a meaning, or of all the grammatical orders of some words. A "
+     "beam keeps so many items of one category and size.",
      PURE},
     {"canonical_meaning(grammar, meaning)", canonical,
      "A form that is equal for bags that differ only in order and in the names of their indices.",

@@ -3,6 +3,7 @@
  * that job, and nothing that it changes is seen by the next. Inside, `confine` gives up the rights
  * to write and to read elsewhere, for good.
  */
+#include "runtime/base/progress.h"
 #include "runtime/lib/json.h"
 #include "runtime/lib/library.h"
 
@@ -24,7 +25,6 @@ enum {
     /* Steps end a job long before. This is for any work that they fail to count. */
     STEPS_PER_CPU_SECOND = 10000000,
     LEAST_CPU_SECONDS = 60,
-    BAR_WIDTH = 30,
 };
 
 typedef struct {
@@ -171,19 +171,6 @@ static void receive(Pool *pool, uint32_t number) {
     }
 }
 
-static void show_progress(const Pool *pool) {
-    FILE *stream = pool->call->vm->context->messages;
-    if (stream == NULL || !isatty(fileno(stream))) {
-        return;
-    }
-    fputs("\r\033[K", stream);
-    if (pool->finished < pool->jobs->count) {
-        const int done = (int)((uint64_t)BAR_WIDTH * pool->finished / pool->jobs->count);
-        fprintf(stream, "[%.*s%*s] %u of %u", done, "##############################",
-                BAR_WIDTH - done, "", pool->finished, pool->jobs->count);
-    }
-}
-
 static Value isolate(const Call *call) {
     Vm *vm = call->vm;
     if (call->arguments[0].type != VALUE_LIST) {
@@ -206,7 +193,8 @@ static Value isolate(const Call *call) {
     while (pool->results->count < pool->jobs->count) {
         list_push(vm, pool->results, NIL);
     }
-    for (show_progress(pool); pool->finished < pool->jobs->count; show_progress(pool)) {
+    for (show_progress(vm->context, 0, pool->jobs->count); pool->finished < pool->jobs->count;
+         show_progress(vm->context, pool->finished, pool->jobs->count)) {
         for (uint32_t i = 0; i < pool->worker_count && pool->started < pool->jobs->count; i++) {
             if (pool->workers[i].process == 0) {
                 start_job(pool, i);

@@ -4,7 +4,7 @@
 
 #include "runtime/chart/translate.h"
 #include "runtime/check/probe.h"
-#include "runtime/model/ngram_product.h"
+#include "runtime/model/templates.h"
 #include "runtime/vm/vm.h"
 
 /* Defines the builtins, and then all that stdlib/prelude.vlot does. */
@@ -22,7 +22,7 @@ typedef struct {
 extern const Topic core_topic, string_topic, collection_topic, maths_topic, file_topic, json_topic,
     term_topic, module_topic, declaration_topic, forest_topic, language_topic, check_topic,
     isolation_topic, reading_topic, weighted_topic, product_topic, automaton_topic, ngram_topic,
-    sync_topic;
+    sync_topic, ranking_topic, weight_table_topic, learning_topic;
 
 /* Writes the reference of the whole library, as Markdown. */
 void library_describe(Vm *vm, Text *text);
@@ -56,6 +56,8 @@ uint32_t choice_argument(const Call *call, uint32_t position, const char *const 
 uint32_t choose_name(Context *context, const char *what, Slice given, const char *const *names,
                      uint32_t count);
 
+/* Fails unless the value is a map that has it. */
+Value map_field(Vm *vm, Value map, const char *name);
 void set_text_field(Vm *vm, Map *map, const char *name, const char *text);
 
 /* A string without zero bytes. */
@@ -114,6 +116,18 @@ Value forest_of_sync(Vm *vm, Value sync);
 /* automata.c. A sentence or a tree stands for the automaton that accepts just that. */
 extern const HandleClass automaton_class;
 const Automaton *automaton_of_value(Vm *vm, Arena *arena, Value value);
+
+/* products.c. A number from 1, or NONE where it is not given. */
+uint32_t beam_argument(const Call *call, uint32_t position);
+
+/* ranking.c. A model is a map with `templates` and `weights`, or just templates. */
+Ranker ranker_of(Vm *vm, Value templates, FeatureTable *table);
+Ranker ranker_of_model(Vm *vm, Arena *arena, Value model);
+
+/* weight_tables.c. Weights are a table or a map; the table of a map is made in `arena`. */
+FeatureTable *feature_table_of(Vm *vm, Arena *arena, Value weights);
+Value fitted_table(Vm *vm, const FeatureTable *features, const double *weights,
+                   const double *effects);
 
 /* ngrams.c */
 extern const HandleClass ngram_class;

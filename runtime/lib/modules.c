@@ -212,6 +212,10 @@ static Value load(const Call *call) {
                     is_given(call->arguments[1]) ? path_argument(call, 1) : NULL);
 }
 
+static Value load_module(const Call *call) {
+    return object_value(&load_script(call->vm, path_argument(call, 0))->handle->object);
+}
+
 static Value is_grammar_file(const Call *call) {
     const char *path = path_argument(call, 0);
     return boolean_value(path_has_ending(path, ".vlot") ||
@@ -221,6 +225,8 @@ static Value is_grammar_file(const Call *call) {
 static const BuiltinDefinition definitions[] = {
     {"is_grammar_file(path)", is_grammar_file,
      "Whether the path's ending is that of a grammar to parse with.", PURE},
+    {"load_module(path)", load_module,
+     "Runs a script afresh without its printing, and gives it as a module.", CONFINED},
     {"%import(path)", import, NULL, CONFINED},
     {"load(path, name?)", load,
      "The grammar in a file of any kind that vlot reads. Of a script it is the last one, unless "

@@ -10,7 +10,7 @@ static Side side_argument(const Call *call, uint32_t position) {
     return choice_argument(call, position, names, COUNT_OF(names)) == 0 ? SIDE_OUTPUT : SIDE_INPUT;
 }
 
-static uint32_t beam_argument(const Call *call, uint32_t position) {
+uint32_t beam_argument(const Call *call, uint32_t position) {
     const uint32_t beam = length_argument(call, position);
     if (beam == 0) {
         fail_on_argument(call, position, "a number from 1");

@@ -74,7 +74,7 @@ static Value read_scored_text(Vm *vm, Arena *scratch, const Forest *forest, Deri
 }
 
 static Value with_search(Vm *vm, Value result, const Forest *forest) {
-    if (forest->parent != NULL) {
+    if (forest->parent != NULL || forest->is_pruned) {
         describe_search(vm, result.map, forest);
     }
     return result;
@@ -82,6 +82,14 @@ static Value with_search(Vm *vm, Value result, const Forest *forest) {
 
 static Value read_result(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
     return with_search(vm, read_scored_text(vm, scratch, forest, derivation), forest);
+}
+
+static Value read_result_with_features(Vm *vm, Arena *scratch, const Forest *forest,
+                                       Derivation derivation) {
+    const Value result = read_result(vm, scratch, forest, derivation);
+    map_set_field(vm, result.map, "features",
+                  features_value(vm, derivation_features(scratch, forest, derivation)));
+    return result;
 }
 
 static Value read_meanings(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
@@ -161,7 +169,8 @@ static Value sentences(const Call *call) {
 }
 
 static Value results(const Call *call) {
-    return list_readings(call, true, read_result);
+    return list_readings(call, true,
+                         flag_argument(call, 1) ? read_result_with_features : read_result);
 }
 
 static Value trees(const Call *call) {
@@ -222,7 +231,7 @@ static const BuiltinDefinition definitions[] = {
     {"sentences(source, max_length?)", sentences,
      "A lazy list of a forest's distinct sentences, best first, or of a grammar's, shortest first.",
      PURE},
-    {"results(forest)", results,
+    {"results(forest, features?)", results,
      "A forest's distinct sentences, each as a map with `text` and `score`; after a product or "
      "pruning, also `search` and `method`.",
      PURE},

@@ -58,15 +58,12 @@ static double number_of(const ScriptSemiring *script, Value value) {
     return script->values->count - 1;
 }
 
-static Value part_of(const ScriptSemiring *script, const char *name) {
-    return value_get_index(script->vm, script->functions, string_value(script->vm, slice_of(name)));
-}
-
 static double combine(const Semiring *semiring, const char *name, double left, double right) {
     const ScriptSemiring *script = semiring->data;
     const Value pair[] = {script->values->items[(uint32_t)left],
                           script->values->items[(uint32_t)right]};
-    return number_of(script, vm_call(script->vm, part_of(script, name), pair, 2));
+    return number_of(script,
+                     vm_call(script->vm, map_field(script->vm, script->functions, name), pair, 2));
 }
 
 static double script_plus(const Semiring *semiring, double left, double right) {
@@ -81,7 +78,8 @@ static double script_edge(const Semiring *semiring, const Edge *edge) {
     const ScriptSemiring *script = semiring->data;
     const Value parts[] = {real_value(edge->score),
                            edge->word == NO_SYMBOL ? NIL : symbol_value(script->vm, edge->word)};
-    return number_of(script, vm_call(script->vm, part_of(script, "edge"), parts, 2));
+    return number_of(
+        script, vm_call(script->vm, map_field(script->vm, script->functions, "edge"), parts, 2));
 }
 
 static void release_values(void *resource) {
@@ -100,10 +98,11 @@ static Semiring semiring_argument(const Call *call, Arena *scratch) {
     list_push(vm, vm->kept, object_value(&script->numbers->object));
     list_push(vm, vm->kept, object_value(&script->values->object));
     arena_defer(scratch, release_values, vm);
-    const double zero = number_of(script, part_of(script, "zero"));
-    return (Semiring){zero,        number_of(script, part_of(script, "one")),
-                      script_plus, script_times,
-                      script_edge, script};
+    const double zero = number_of(script, map_field(script->vm, script->functions, "zero"));
+    return (Semiring){
+        zero,        number_of(script, map_field(script->vm, script->functions, "one")),
+        script_plus, script_times,
+        script_edge, script};
 }
 
 static Value semiring_value(const Semiring *semiring, double number) {

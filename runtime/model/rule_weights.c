@@ -9,7 +9,7 @@ struct RuleFitter {
     Arena *arena;
     Transducer *transducer;
     VECTOR(Forest *)
-        forests; /* each label is a rule's number, and `value` is the rest of the score */
+    forests; /* each label is a rule's number, and `value` is the rest of the score */
 };
 
 static const char *describe(const void *maker, uint32_t label, Arena *arena, Location *location) {
@@ -60,7 +60,7 @@ bool rule_fitter_add(RuleFitter *fitter, const Automaton *source, const Automato
         const Edge *base = base_edge(forced, &edge);
         edge.label =
             base == NULL || base->label == NONE ? NONE : translation->uses.items[base->label].rule;
-        edge.value += base == NULL ? 0 : base->value;
+        edge.own.value += base == NULL ? 0 : base->own.value;
         forest_add_edge(&builder, edge, forced->tails + edge.first_tail);
     }
     const bool is_derived = forced->node_count > 0;
@@ -82,8 +82,8 @@ double rule_fitter_round(RuleFitter *fitter) {
     for (uint32_t i = 0; i < fitter->forests.count; i++) {
         const Forest *forest = fitter->forests.items[i];
         for (Edge *edge = forest->edges; edge < forest->edges + forest_edge_count(forest); edge++) {
-            edge->score =
-                edge->value + (edge->label == NONE ? 0 : grammar->rules.items[edge->label].score);
+            edge->score = edge->own.value +
+                          (edge->label == NONE ? 0 : grammar->rules.items[edge->label].score);
         }
         Arena *scratch = arena_open(forest->context);
         const Posteriors posteriors = forest_posteriors(scratch, forest);

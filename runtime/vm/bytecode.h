@@ -100,7 +100,7 @@ struct Module {
     Values globals;
     Symbols global_names;
     Table global_numbers;
-    Value last_grammar;
+    Value last_grammar, last_templates;
     bool is_library; /* its calls are left out of stack traces */
     bool is_running;
     bool declares_grammar;

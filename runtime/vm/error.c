@@ -24,7 +24,8 @@ Location vm_location(const Vm *vm) {
 }
 
 void fail_on_impurity(Vm *vm, const char *action) {
-    vm_fail(vm, "a `where` test must be pure, so it cannot %s", action);
+    vm_fail(vm, "a %s must be pure, so it cannot %s",
+            vm->collector == NULL ? "`where` test" : "template", action);
 }
 
 void throw_value(Vm *vm, Value value) {

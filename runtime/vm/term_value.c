@@ -3,6 +3,7 @@
 #include "runtime/vm/number.h"
 #include "runtime/vm/vm.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Value term_value(Vm *vm, const Term *term) {
@@ -16,6 +17,10 @@ Value term_value(Vm *vm, const Term *term) {
 static Value value_of_constant(Vm *vm, Symbol symbol) {
     const char *spelling = symbol_text(vm->context, symbol);
     const char first = spelling[spelling[0] == '-'];
+    const size_t digits = strspn(spelling, "0123456789");
+    if (digits > 0 && digits < 18 && spelling[digits] == '\0' && (first != '0' || digits == 1)) {
+        return integer_value(strtoll(spelling, NULL, 10));
+    }
     const Value number = first >= '0' && first <= '9' ? number_read(vm, spelling) : ABSENT;
     bool is_number = false;
     if (number.type != VALUE_ABSENT) {

@@ -83,6 +83,7 @@ static void mark_module(Vm *vm, const Handle *handle) {
         mark_value(vm, module->globals.items[i]);
     }
     mark_value(vm, module->last_grammar);
+    mark_value(vm, module->last_templates);
 }
 
 const HandleClass module_class = {"module", mark_module, NULL};

@@ -72,7 +72,9 @@ struct Vm {
     VECTOR(Catcher) catchers;
     Upvalue *open_upvalues;
     uint32_t reentries;
-    uint32_t tests_running;
+    uint32_t tests_running;      /* or feature templates */
+    struct Collector *collector; /* takes the features of the template that is running */
+    bool keeps_categories;       /* since some template reads them */
 
     Value thrown; /* absent unless the current failure is a script's `throw` */
 

@@ -1,0 +1,41 @@
+/*
+ * Makes a score monotone by splitting each node by the state that a scorer needs of it. It goes
+ * from the leaves up, so only states that occur are made.
+ */
+#ifndef VLOT_FOREST_SPLIT_H
+#define VLOT_FOREST_SPLIT_H
+
+#include "runtime/forest/forest.h"
+
+enum { USUAL_BEAM = 100 };
+
+/* These are given in place of a beam. The second is exact if that is cheap, else the usual beam. */
+#define EXACT_SEARCH NONE
+#define AFFORDABLE_SEARCH 0
+
+typedef struct {
+    uint64_t state;
+    double score;    /* that the edge gains; minus infinity deletes it */
+    double estimate; /* of what the state will gain later, for a beam */
+    EdgeValue value;
+} Scored;
+
+typedef struct Scorer {
+    const char *name;
+    /* Called when a search begins, or begins again. The arena lasts as long as that search. */
+    void (*begin)(struct Scorer *scorer, Arena *arena);
+    /*
+     * Appends the positions of the tails whose states matter; each other tail has just one. The
+     * edges of a component come in turn, and `number` counts them from 0.
+     */
+    void (*prepare)(struct Scorer *scorer, const Edge *edge, uint32_t number, Numbers *links);
+    Scored (*score)(struct Scorer *scorer, const Edge *edge, uint32_t number,
+                    const uint64_t *states);
+    /* For the helper edge above the old root. */
+    Scored (*finish)(struct Scorer *scorer, uint64_t state);
+} Scorer;
+
+/* With a beam, each node keeps so many edges at most, chosen by cube pruning (Chiang 2007). */
+Forest *forest_split(Arena *arena, const Forest *forest, Scorer *scorer, uint32_t beam);
+
+#endif

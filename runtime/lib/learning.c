@@ -1,0 +1,366 @@
+/* Training sets, fitting and tuning, as scripts see them. stdlib/ranking.vlot puts them together.
+ */
+#include "runtime/lib/library.h"
+#include "runtime/model/training.h"
+#include "runtime/model/tuning.h"
+#include "runtime/vm/number.h"
+
+#include <math.h>
+
+enum { MAXENT_ROUNDS = 200, PERCEPTRON_ROUNDS = 10, USUAL_RESTARTS = 5 };
+
+static const HandleClass set_class = {"training set", NULL, NULL};
+
+static TrainingSet *set_argument(const Call *call) {
+    return handle_argument(call, 0, &set_class)->data;
+}
+
+static Value training_set(const Call *call) {
+    Arena *arena = arena_open(call->vm->context);
+    return handle_value(call->vm, &set_class, arena, training_set_create(arena),
+                        is_given(call->arguments[0]) ? call->arguments[0] : NIL);
+}
+
+static Value read_events(const Call *call) {
+    Arena *arena = arena_open(call->vm->context);
+    Arena *scratch = arena_open(call->vm->context);
+    TrainingSet *set = training_set_create(arena);
+    training_read_events(set, source_read(scratch, path_argument(call, 0)));
+    arena_close(scratch);
+    return handle_value(call->vm, &set_class, arena, set, NIL);
+}
+
+static const Forest *with_features(const Call *call, Arena *scratch, Value forest, Value input) {
+    if (!is_handle(forest, &forest_class)) {
+        vm_fail(call->vm, "a forest is needed here, not %s", describe_type(call->vm, forest));
+    }
+    Ranker ranker =
+        ranker_of(call->vm, call->arguments[0].handle->owner, set_argument(call)->table);
+    ranker.input = is_given(input) ? input : NIL;
+    ranker.is_unweighted = true;
+    return forest_rank(scratch, forest.handle->data, &ranker);
+}
+
+static Value admit_features(const Call *call) {
+    TrainingSet *set = set_argument(call);
+    Arena *scratch = arena_open(call->vm->context);
+    set->table->is_open = true;
+    with_features(call, scratch, call->arguments[1], call->arguments[2]);
+    set->table->is_open = false;
+    arena_close(scratch);
+    return NIL;
+}
+
+static Value add_gold(const Call *call) {
+    TrainingSet *set = set_argument(call);
+    Arena *scratch = arena_open(call->vm->context);
+    const Forest *gold = with_features(call, scratch, call->arguments[2], call->arguments[3]);
+    const Forest *all = gold->node_count == 0
+                            ? gold
+                            : with_features(call, scratch, call->arguments[1], call->arguments[3]);
+    const bool is_added = all->node_count > 0;
+    if (is_added) {
+        training_begin_case(set);
+        /* A pruned forest may have lost the gold derivations, which then compete beside it. */
+        training_add_forest(set, gold, 1, all->is_pruned);
+        training_add_forest(set, all, 0, true);
+    }
+    arena_close(scratch);
+    return boolean_value(is_added);
+}
+
+static double finite_number(Vm *vm, Value value, const char *what) {
+    if (!is_number(value) || !isfinite((float)number_as_real(value))) {
+        vm_fail(vm, "%s is a finite number, not %s", what, describe_value(vm, value));
+    }
+    return number_as_real(value);
+}
+
+static FeatureValues values_of_map(Vm *vm, Arena *scratch, FeatureTable *table, Value map) {
+    FeatureValues values = {0};
+    Value name;
+    for_each_value (vm, name, map) {
+        Text text = {.arena = scratch};
+        value_write(vm, &text, name);
+        const FeatureValue value = {
+            feature_number(table, text_slice(&text)),
+            (float)finite_number(vm, map_get(vm, map.map, name), "a feature's value")};
+        if (value.feature != NONE) {
+            vector_push(scratch, &values, value);
+        }
+    }
+    return values;
+}
+
+/* All are read before the first is added, so that an error leaves no half case. */
+static Value add_rated(const Call *call) {
+    typedef struct {
+        const Forest *forest;
+        FeatureValues values;
+        double quality;
+    } Rated;
+    Vm *vm = call->vm;
+    TrainingSet *set = set_argument(call);
+    Arena *scratch = arena_open(vm->context);
+    VECTOR(Rated) all = {0};
+    Value pair;
+    for_each_value (vm, pair, call->arguments[1]) {
+        if (pair.type != VALUE_LIST || pair.list->count != 2 ||
+            finite_number(vm, pair.list->items[1], "a quality") < 0) {
+            vm_fail(vm, "a candidate is [forest or features, quality from 0 up]");
+        }
+        const Value candidate = pair.list->items[0];
+        Rated rated = {.quality = number_as_real(pair.list->items[1])};
+        if (candidate.type == VALUE_MAP) {
+            rated.values = values_of_map(vm, scratch, set->table, candidate);
+        } else {
+            rated.forest = with_features(call, scratch, candidate, call->arguments[2]);
+        }
+        if (rated.forest == NULL || rated.forest->node_count > 0) {
+            vector_push(scratch, &all, rated);
+        }
+    }
+    for (uint32_t i = 0; i < all.count; i++) {
+        if (i == 0) {
+            training_begin_case(set);
+        }
+        if (all.items[i].forest != NULL) {
+            training_add_forest(set, all.items[i].forest, all.items[i].quality, true);
+        } else {
+            training_add_values(set, &all.items[i].values, all.items[i].quality);
+        }
+    }
+    arena_close(scratch);
+    return boolean_value(all.count > 0);
+}
+
+static Value case_count(const Call *call) {
+    return integer_value(set_argument(call)->cases.count);
+}
+
+static NumberSlice cases_argument(const Call *call, uint32_t position, Arena *arena) {
+    const uint32_t count = set_argument(call)->cases.count;
+    Numbers cases = {0};
+    if (!is_given(call->arguments[position])) {
+        while (cases.count < count) {
+            vector_push(arena, &cases, cases.count);
+        }
+        return (NumberSlice){cases.items, cases.count};
+    }
+    Value number;
+    for_each_value (call->vm, number, call->arguments[position]) {
+        if (number.type != VALUE_INTEGER || number.integer < 0 || number.integer >= count) {
+            vm_fail(call->vm, "the set has no case %s", describe_value(call->vm, number));
+        }
+        vector_push(arena, &cases, (uint32_t)number.integer);
+    }
+    return (NumberSlice){cases.items, cases.count};
+}
+
+static double penalty_argument(const Call *call, uint32_t position, double otherwise) {
+    const double penalty =
+        is_given(call->arguments[position]) ? number_argument(call, position) : otherwise;
+    if (!(penalty >= 0) || isinf(penalty)) {
+        fail_on_argument(call, position, "a number from 0 up");
+    }
+    return penalty;
+}
+
+enum {
+    FIT_SET,
+    FIT_METHOD,
+    FIT_L1,
+    FIT_L2,
+    FIT_ROUNDS,
+    FIT_CUTOFF,
+    FIT_SELECT,
+    FIT_CASES,
+    FIT_SEED,
+    FIT_REPORT
+};
+
+static void call_report(void *data, uint32_t round, double loss) {
+    const Call *call = data;
+    vm_call(call->vm, call->arguments[FIT_REPORT],
+            (Value[]){integer_value(round), real_value(loss)}, 2);
+}
+
+static Value fit(const Call *call) {
+    static const char *const methods[] = {"maxent", "perceptron"};
+    Arena *scratch = arena_open(call->vm->context);
+    const bool is_perceptron = choice_argument(call, FIT_METHOD, methods, COUNT_OF(methods)) == 1;
+    const Fitting fitting = {
+        .set = set_argument(call),
+        .cases = cases_argument(call, FIT_CASES, scratch),
+        .is_perceptron = is_perceptron,
+        .l1 = penalty_argument(call, FIT_L1, 0),
+        .l2 = penalty_argument(call, FIT_L2, is_given(call->arguments[FIT_L1]) ? 0 : 1),
+        .rounds = is_given(call->arguments[FIT_ROUNDS]) ? beam_argument(call, FIT_ROUNDS)
+                  : is_perceptron                       ? PERCEPTRON_ROUNDS
+                                                        : MAXENT_ROUNDS,
+        .cutoff = is_given(call->arguments[FIT_CUTOFF]) ? length_argument(call, FIT_CUTOFF) : 1,
+        .selected = length_argument(call, FIT_SELECT),
+        .seed = seed_argument(call, FIT_SEED),
+        .report = is_given(call->arguments[FIT_REPORT]) ? call_report : NULL,
+        .data = (void *)call,
+    };
+    const double *weights = fit_weights(scratch, &fitting);
+    const Value table = fitted_table(call->vm, fitting.set->table, weights,
+                                     feature_effects(scratch, &fitting, weights));
+    arena_close(scratch);
+    return table;
+}
+
+/* By the set's features. */
+static const double *weights_for_set(const Call *call, Arena *scratch) {
+    const FeatureTable *features = set_argument(call)->table;
+    FeatureTable *given = feature_table_of(call->vm, scratch, call->arguments[1]);
+    double *weights = arena_array(scratch, double, features->weights.count);
+    for (uint32_t i = 0; i < features->weights.count; i++) {
+        const uint32_t feature = feature_number(given, feature_name(features, i));
+        weights[i] = feature == NONE ? 0 : given->weights.items[feature];
+    }
+    return weights;
+}
+
+static Value training_loss(const Call *call) {
+    Vm *vm = call->vm;
+    Arena *scratch = arena_open(vm->context);
+    const Fitting fitting = {.set = set_argument(call),
+                             .cases = cases_argument(call, 3, scratch),
+                             .l2 = penalty_argument(call, 2, 0)};
+    const FeatureTable *features = fitting.set->table;
+    double *gradient = arena_array(scratch, double, features->weights.count);
+    const Value result = map_value(vm);
+    const Value slopes = map_value(vm);
+    map_set_field(vm, result.map, "loss",
+                  real_value(fitting_loss(&fitting, weights_for_set(call, scratch), gradient)));
+    for (uint32_t i = 0; i < features->weights.count; i++) {
+        map_set(vm, slopes.map, string_value(vm, feature_name(features, i)),
+                real_value(gradient[i]));
+    }
+    map_set_field(vm, result.map, "gradient", slopes);
+    arena_close(scratch);
+    return result;
+}
+
+static Value chosen_qualities(const Call *call) {
+    Arena *scratch = arena_open(call->vm->context);
+    const double *weights = weights_for_set(call, scratch);
+    const NumberSlice cases = cases_argument(call, 2, scratch);
+    const Value list = list_value(call->vm);
+    for (uint32_t i = 0; i < cases.count; i++) {
+        list_push(
+            call->vm, list.list,
+            real_value(chosen_quality(&set_argument(call)->cases.items[cases.items[i]], weights)));
+    }
+    arena_close(scratch);
+    return list;
+}
+
+typedef struct {
+    const Call *call;
+    uint32_t count;
+} Merit;
+
+static double call_merit(void *data, const double *statistics) {
+    const Merit *merit = data;
+    Vm *vm = merit->call->vm;
+    const Value list = list_value(vm);
+    for (uint32_t i = 0; i < merit->count; i++) {
+        list_push(vm, list.list, real_value(statistics[i]));
+    }
+    return finite_number(vm, vm_call(vm, merit->call->arguments[2], &list, 1), "a merit");
+}
+
+static void add_candidate(Vm *vm, Arena *arena, Tuning *tuning, const Weights *weights,
+                          Value candidate) {
+    const Value features = map_field(vm, candidate, "features");
+    const Value statistics = map_field(vm, candidate, "statistics");
+    if (features.type != VALUE_MAP || statistics.type != VALUE_LIST ||
+        (tuning->values.count > 0 && statistics.list->count != tuning->statistic_count)) {
+        vm_fail(vm, "a candidate has a map of `features`, a list of as many `statistics` as the "
+                    "others, and a `fixed` score");
+    }
+    tuning->statistic_count = statistics.list->count;
+    vector_push(arena, &tuning->values,
+                finite_number(vm, map_field(vm, candidate, "fixed"), "a score"));
+    for (uint32_t i = 0; i < weights->entries.count; i++) {
+        const Value value =
+            map_get(vm, features.map, symbol_value(vm, weights->entries.items[i].name));
+        vector_push(arena, &tuning->values,
+                    is_given(value) ? finite_number(vm, value, "a feature's value") : 0);
+    }
+    for (uint32_t i = 0; i < statistics.list->count; i++) {
+        vector_push(arena, &tuning->values,
+                    finite_number(vm, statistics.list->items[i], "a statistic"));
+    }
+}
+
+static Value tune_lists(const Call *call) {
+    Vm *vm = call->vm;
+    Arena *arena = arena_open(vm->context);
+    const Weights start = weights_argument(call, 1, arena);
+    Merit merit = {call, 0};
+    Tuning tuning = {.feature_count = start.entries.count, .merit = call_merit, .data = &merit};
+    uint32_t count = 0;
+    Value list;
+    Value candidate;
+    vector_push(arena, &tuning.list_starts, 0);
+    for_each_value (vm, list, call->arguments[0]) {
+        for_each_value (vm, candidate, list) {
+            add_candidate(vm, arena, &tuning, &start, candidate);
+            count++;
+        }
+        if (count == vector_last(&tuning.list_starts)) {
+            vm_fail(vm, "each list needs a candidate");
+        }
+        vector_push(arena, &tuning.list_starts, count);
+    }
+    double *weights = arena_array(arena, double, tuning.feature_count);
+    for (uint32_t i = 0; i < tuning.feature_count; i++) {
+        weights[i] = start.entries.items[i].value;
+    }
+    merit.count = tuning.statistic_count;
+    tune_weights(vm->context, &tuning, weights,
+                 is_given(call->arguments[3]) ? length_argument(call, 3) : USUAL_RESTARTS,
+                 seed_argument(call, 4));
+    for (uint32_t i = 0; i < tuning.feature_count; i++) {
+        start.entries.items[i].value = weights[i];
+    }
+    const Value tuned = features_value(vm, start.entries);
+    arena_close(arena);
+    return tuned;
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"training_set(templates?)", training_set, "An empty set of cases to learn from.", PURE},
+    {"read_events(path)", read_events, "The training set in a TADM event file.", CONFINED},
+    {"add_gold(set, forest, gold, input?)", add_gold,
+     "Adds a case: a forest, and the forest of its right derivations. False if there are none.",
+     CONFINED},
+    {"add_rated(set, candidates, input?)", add_rated,
+     "Adds a case: pairs of a forest, or a map of features, and its quality. False if none is "
+     "left.",
+     CONFINED},
+    {"admit_features(set, forest, input?)", admit_features,
+     "Admits the forest's features. Once this is called, cases keep only features that were "
+     "admitted.",
+     CONFINED},
+    {"case_count(set)", case_count, "How many cases it has.", PURE},
+    {"fit(set, method?, l1?, l2?, rounds?, cutoff?, select?, cases?, seed?, report?)", fit,
+     "A table of weights, by `maxent` or `perceptron`, from all cases or those with these numbers. "
+     "It calls `report(round, loss)`.",
+     CONFINED},
+    {"training_loss(set, weights, l2?, cases?)", training_loss,
+     "The `loss` that maxent minimises, and its `gradient`.", CONFINED},
+    {"chosen_qualities(set, weights, cases?)", chosen_qualities,
+     "For each rated case, the quality of the candidate that scores best; the mean among equals.",
+     CONFINED},
+    {"tune_lists(lists, weights, merit, restarts?, seed?)", tune_lists,
+     "The weights that maximise `merit(sums)`, where the sums are of the `statistics` of each "
+     "list's best candidate. That has the highest `fixed` score plus weighted `features`.",
+     CONFINED},
+};
+
+DEFINE_TOPIC(learning_topic, "Training", definitions);

@@ -1,0 +1,202 @@
+/* Feature templates as values, and ranking with them. */
+#include "runtime/lib/library.h"
+#include "runtime/vm/number.h"
+
+#include <math.h>
+
+enum { USUAL_RERANKED = 1000 };
+
+typedef struct {
+    Templates templates;
+    Symbols names; /* of the features' heads */
+    Location location;
+} TemplateSet;
+
+static const HandleClass templates_class = {"set of templates", NULL, NULL};
+
+static Value declare_templates(const Call *call) {
+    Arena *arena = arena_open(call->vm->context);
+    TemplateSet *set = arena_new(arena, TemplateSet);
+    set->location = frame_location(&vector_last(&call->vm->frames));
+    const Value value = handle_value(call->vm, &templates_class, arena, set, NIL);
+    value.handle->name = symbol_argument(call, 0);
+    vector_last(&call->vm->frames).closure->function->module->last_templates = value;
+    return value;
+}
+
+static void add_name(Arena *arena, TemplateSet *set, Symbol name) {
+    if (!numbers_contain(&set->names, name)) {
+        vector_push(arena, &set->names, name);
+    }
+}
+
+static Value declare_template(const Call *call) {
+    enum { SET, KIND, SIGHT, FUNCTION, MODEL, HEADS };
+    const Value *arguments = call->arguments;
+    Handle *handle = arguments[SET].handle;
+    TemplateSet *set = handle->data;
+    Template template = {(TemplateKind)arguments[KIND].integer, NO_SYMBOL,
+                         (Sight)arguments[SIGHT].integer, arguments[FUNCTION], arguments[MODEL]};
+    for (uint32_t i = HEADS; i < call->count; i++) {
+        template.name = symbol_argument(call, i);
+        add_name(handle->arena, set, template.name);
+    }
+    list_push(call->vm, handle->held, template.function);
+    list_push(call->vm, handle->held, template.model);
+    vector_push(handle->arena, &set->templates, template);
+    call->vm->keeps_categories |= sees_categories(template.sight);
+    return NIL;
+}
+
+static Value use_templates(const Call *call) {
+    Handle *handle = call->arguments[0].handle;
+    if (!is_given(call->arguments[1]) || call->arguments[1].object == &handle->object) {
+        return NIL;
+    }
+    const TemplateSet *other = handle_argument(call, 1, &templates_class)->data;
+    TemplateSet *set = handle->data;
+    list_push(call->vm, handle->held, call->arguments[1]);
+    for (uint32_t i = 0; i < other->templates.count; i++) {
+        vector_push(handle->arena, &set->templates, other->templates.items[i]);
+    }
+    for (uint32_t i = 0; i < other->names.count; i++) {
+        add_name(handle->arena, set, other->names.items[i]);
+    }
+    return NIL;
+}
+
+static Value add_feature(const Call *call) {
+    Vm *vm = call->vm;
+    const Value value = call->arguments[0];
+    if (is_given(value)) {
+        collector_add_parts(vm->collector, call->arguments + 1, call->count - 1,
+                            value.type == VALUE_BOOLEAN ? value.boolean : number_argument(call, 0));
+    }
+    return NIL;
+}
+
+static Value begin_group(const Call *call) {
+    return boolean_value(collector_begin_group(call->vm->collector, call->arguments, call->count));
+}
+
+static Value end_group(const Call *call) {
+    collector_end_group(call->vm->collector);
+    return NIL;
+}
+
+static Value numbered(const Call *call) {
+    const Value pairs = list_value(call->vm);
+    Value element;
+    for_each_value (call->vm, element, call->arguments[0]) {
+        const Value pair = list_value(call->vm);
+        list_push(call->vm, pair.list, integer_value(pairs.list->count + 1));
+        list_push(call->vm, pair.list, element);
+        list_push(call->vm, pairs.list, pair);
+    }
+    return pairs;
+}
+
+static const NgramModel *model_of(Value value) {
+    return is_handle(value, &ngram_class) ? value.handle->data : NULL;
+}
+
+Ranker ranker_of(Vm *vm, Value templates, FeatureTable *table) {
+    if (!is_handle(templates, &templates_class)) {
+        vm_fail(vm, "templates are declared with `features NAME { ... }`; this is %s",
+                describe_type(vm, templates));
+    }
+    return (Ranker){vm,
+                    ((const TemplateSet *)templates.handle->data)->templates,
+                    model_of,
+                    table,
+                    NIL,
+                    AFFORDABLE_SEARCH,
+                    USUAL_RERANKED,
+                    false};
+}
+
+Ranker ranker_of_model(Vm *vm, Arena *arena, Value model) {
+    if (model.type != VALUE_MAP) {
+        Ranker ranker = ranker_of(vm, model, feature_table_create(arena));
+        ranker.is_unweighted = true;
+        return ranker;
+    }
+    return ranker_of(vm, map_field(vm, model, "templates"),
+                     feature_table_of(vm, arena, map_field(vm, model, "weights")));
+}
+
+static Value rank(const Call *call) {
+    enum { FOREST, MODEL, INPUT, BEAM, RERANK };
+    Vm *vm = call->vm;
+    const Forest *forest = forest_argument(call, FOREST);
+    Arena *arena = arena_open(vm->context);
+    Ranker ranker = ranker_of_model(vm, arena, call->arguments[MODEL]);
+    const Value beam = call->arguments[BEAM];
+    ranker.input = is_given(call->arguments[INPUT]) ? call->arguments[INPUT] : NIL;
+    ranker.beam = !is_given(beam)                               ? AFFORDABLE_SEARCH
+                  : beam.type == VALUE_REAL && isinf(beam.real) ? EXACT_SEARCH
+                                                                : beam_argument(call, BEAM);
+    ranker.reranked =
+        is_given(call->arguments[RERANK]) ? beam_argument(call, RERANK) : ranker.reranked;
+    const Value ranked =
+        forest_value(vm, arena, forest_rank(arena, forest, &ranker), call->arguments[FOREST]);
+    list_push(vm, ranked.handle->held,
+              call->arguments[MODEL].type == VALUE_MAP
+                  ? map_field(vm, call->arguments[MODEL], "weights")
+                  : NIL);
+    return ranked;
+}
+
+static Value describe_templates(const Call *call) {
+    Vm *vm = call->vm;
+    const Handle *handle = handle_argument(call, 0, &templates_class);
+    const TemplateSet *set = handle->data;
+    const Value description = map_value(vm);
+    const Value names = list_value(vm);
+    bool reranks = false;
+    for (uint32_t i = 0; i < set->names.count; i++) {
+        list_push(vm, names.list, symbol_value(vm, set->names.items[i]));
+    }
+    for (uint32_t i = 0; i < set->templates.count; i++) {
+        reranks = reranks || set->templates.items[i].kind == TEMPLATE_TEXT ||
+                  set->templates.items[i].kind == TEMPLATE_ANYTHING;
+    }
+    map_set_field(vm, description.map, "name", symbol_value(vm, handle->name));
+    set_text_field(vm, description.map, "file", set->location.source->path);
+    map_set_field(vm, description.map, "heads", names);
+    map_set_field(vm, description.map, "reranks", boolean_value(reranks));
+    return description;
+}
+
+static Value load_templates(const Call *call) {
+    const char *path = path_argument(call, 0);
+    const Module *module = load_script(call->vm, path);
+    const bool is_named = is_given(call->arguments[1]);
+    const Value found =
+        is_named ? module_find(module, symbol_argument(call, 1)) : module->last_templates;
+    if (!is_handle(found, &templates_class)) {
+        vm_fail(call->vm, "%s declares no features%s%s", path, is_named ? " named " : "",
+                is_named ? call->arguments[1].string->text : "");
+    }
+    return found;
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"%templates(name)", declare_templates, NULL, CONFINED},
+    {"%template(set, ...)", declare_template, NULL, CONFINED},
+    {"%use templates(set, other)", use_templates, NULL, CONFINED},
+    {"%feature(value, ...)", add_feature, NULL, PURE},
+    {"%begin group(...)", begin_group, NULL, PURE},
+    {"%end group()", end_group, NULL, PURE},
+    {"%numbered(values)", numbered, NULL, PURE},
+    {"rank(forest, model, input?, beam?, rerank?)", rank,
+     "The forest with a model's scores. A model is a map with `templates` and `weights`; templates "
+     "alone give all their features, and no score. The beam can be `inf`.",
+     CONFINED},
+    {"describe_templates(templates)", describe_templates,
+     "A map with their `name`, `file` and `heads`, and whether one `reranks`.", PURE},
+    {"load_templates(path, name?)", load_templates, "A script's last `features`, unless named.",
+     CONFINED},
+};
+
+DEFINE_TOPIC(ranking_topic, "Ranking", definitions);
