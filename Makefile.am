@@ -82,6 +82,7 @@ libvlot_a_SOURCES = \
 	runtime/vm/number.c \
 	runtime/vm/number.h \
 	runtime/vm/object.c \
+	runtime/vm/pages.c \
 	runtime/vm/show.c \
 	runtime/vm/splice.c \
 	runtime/vm/term_value.c \

@@ -96,6 +96,9 @@ void complain_of_name(Compiler *compiler, const Syntax *name);
 void compile_expression(Compiler *compiler, const Syntax *node, Register target);
 Register compile_pushed(Compiler *compiler, const Syntax *node);
 
+/* Whether evaluating it can run statements, and so change a variable that was read before it. */
+bool may_assign(const Syntax *node);
+
 /* As `compile_pushed`, but a local variable stays where it is. */
 Register compile_operand(Compiler *compiler, const Syntax *node);
 

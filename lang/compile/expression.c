@@ -14,8 +14,7 @@ Register compile_operand(Compiler *compiler, const Syntax *node) {
     return local != NONE ? local : compile_pushed(compiler, node);
 }
 
-/* Whether evaluating it can run statements, and so change a variable that was read before it. */
-static bool may_assign(const Syntax *node) {
+bool may_assign(const Syntax *node) {
     if (node->kind == SYNTAX_CALL || node->kind == SYNTAX_IF || node->kind == SYNTAX_MATCH) {
         return true;
     }
@@ -32,6 +31,17 @@ static void compile_binary(Compiler *compiler, const Syntax *node, Opcode opcode
     const Register left = node->first->kind == SYNTAX_NAME && may_assign(second)
                               ? compile_pushed(compiler, node->first)
                               : compile_operand(compiler, node->first);
+    const Value number =
+        second->kind == SYNTAX_NUMBER
+            ? number_read(compiler->vm, symbol_text(compiler->context, second->symbol))
+            : NIL;
+    if ((opcode == OP_ADD || opcode == OP_SUBTRACT) && number.type == VALUE_INTEGER &&
+        number.integer <= UINT16_MAX) {
+        compiler->offset = node->offset;
+        emit(compiler, opcode == OP_ADD ? OP_ADD_NUMBER : OP_SUBTRACT_NUMBER, target, left,
+             (uint32_t)number.integer);
+        return;
+    }
     const Register right = compile_operand(compiler, second);
     const bool is_reversed = node->kind == SYNTAX_REVERSED;
     compiler->offset = node->offset;
@@ -146,12 +156,16 @@ static void compile_with_one_operand(Compiler *compiler, const Syntax *node, Reg
         emit(compiler, (Opcode)node->detail, target, operand, 0);
         return;
     }
+    if (string_constant(compiler, node->symbol) <= UINT16_MAX) {
+        emit(compiler, OP_GET_NAMED, target, operand, string_constant(compiler, node->symbol));
+        return;
+    }
     const Register name = take_register(compiler);
     emit_string(compiler, name, node->symbol);
     emit(compiler, OP_GET_FIELD, target, operand, name);
 }
 
-/* The target is never a variable that the expression reads. */
+/* The target is never a variable that the expression reads, unless that is one binary operation. */
 void compile_expression(Compiler *compiler, const Syntax *node, Register target) {
     const Register free = compiler->body->free;
     compiler->offset = node->offset;

@@ -41,12 +41,13 @@ static void compile_definition(Compiler *compiler, const Syntax *node) {
 
 static void assign_to_part(Compiler *compiler, const Syntax *node) {
     const Syntax *target = node->first;
-    const Register container = compile_pushed(compiler, target->first);
-    const Register key = take_register(compiler);
+    Register (*const compile)(Compiler *, const Syntax *) =
+        may_assign(node) ? compile_pushed : compile_operand;
+    const Register container = compile(compiler, target->first);
+    const Register key = target->kind == SYNTAX_FIELD ? take_register(compiler)
+                                                      : compile(compiler, target->first->next);
     if (target->kind == SYNTAX_FIELD) {
         emit_string(compiler, key, target->symbol);
-    } else {
-        compile_expression(compiler, target->first->next, key);
     }
     const Register value = take_register(compiler);
     if (node->detail == 0) {
@@ -70,8 +71,11 @@ static void compile_assignment(Compiler *compiler, const Syntax *node) {
     } else if (target->kind == SYNTAX_NAME) {
         Syntax operation = *node;
         operation.kind = SYNTAX_BINARY;
-        const Register value =
-            compile_pushed(compiler, node->detail == 0 ? target->next : &operation);
+        const Syntax *source = node->detail == 0 ? target->next : &operation;
+        const Register local =
+            source->kind == SYNTAX_BINARY ? find_local(compiler, target->symbol) : NONE;
+        const Register value = local != NONE ? local : take_register(compiler);
+        compile_expression(compiler, source, value);
         compiler->offset = target->offset;
         emit_set(compiler, target, value);
     } else {

@@ -6,6 +6,9 @@
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SPARE = 32 << 20 };
 
 struct Guard {
     struct Guard *outer;
@@ -43,6 +46,13 @@ Context *context_create(void) {
 void context_destroy(Context *context) {
     arenas_close_since(context, 0);
     arena_close(context->permanent);
+    for (size_t class = 0; class < SIZE_CLASSES; class ++) {
+        while (context->spare_blocks[class] != NULL) {
+            void *block = context->spare_blocks[class];
+            context->spare_blocks[class] = *(void **)block;
+            free(block);
+        }
+    }
     free(context);
 }
 
@@ -92,16 +102,45 @@ void memory_require(Context *context, size_t size) {
     }
 }
 
+static size_t class_of(size_t size) {
+    return (size + SIZE_STEP - 1) / SIZE_STEP;
+}
+
+static void release(Context *context, void *block, size_t size) {
+    if (block == NULL || class_of(size) >= SIZE_CLASSES || context->spare_size > MOST_SPARE) {
+        free(block);
+        return;
+    }
+    *(void **)block = context->spare_blocks[class_of(size)];
+    context->spare_blocks[class_of(size)] = block;
+    context->spare_size += class_of(size) * SIZE_STEP;
+}
+
+static void *resize(Context *context, void *block, size_t old_size, size_t new_size) {
+    const size_t class = class_of(new_size);
+    void *spare = class < SIZE_CLASSES ? context->spare_blocks[class] : NULL;
+    if (spare == NULL) {
+        return realloc(block, class < SIZE_CLASSES ? class * SIZE_STEP : new_size);
+    }
+    context->spare_blocks[class] = *(void **)spare;
+    context->spare_size -= class * SIZE_STEP;
+    if (block != NULL) {
+        memcpy(spare, block, old_size < new_size ? old_size : new_size);
+        release(context, block, old_size);
+    }
+    return spare;
+}
+
 void *memory_resize(Context *context, void *block, size_t old_size, size_t new_size) {
     if (new_size == 0) {
-        free(block);
+        release(context, block, old_size);
         context->memory_used -= old_size;
         return NULL;
     }
     if (new_size > old_size) {
         memory_require(context, new_size - old_size);
     }
-    void *resized = realloc(block, new_size);
+    void *resized = resize(context, block, old_size, new_size);
     if (resized == NULL) {
         fail(context, FAILURE_LIMIT, NOWHERE, "the system has no more memory to give");
     }

@@ -44,6 +44,13 @@ enum {
     ERROR_LIMIT = 20,
 };
 
+/* Small blocks are kept for reuse by size. Not under ASan, which must see each one freed. */
+#if defined(__SANITIZE_ADDRESS__)
+enum { SIZE_STEP = 16, SIZE_CLASSES = 1 };
+#else
+enum { SIZE_STEP = 16, SIZE_CLASSES = 25 };
+#endif
+
 typedef enum {
     FAILURE_ERROR,     /* bad input or a wrong call */
     FAILURE_LIMIT,     /* a budget ran out */
@@ -69,6 +76,8 @@ typedef struct Context {
     size_t memory_used;
     size_t memory_exempt; /* was in use before the limit began to count */
     uint64_t work_left;   /* in steps, for all that follows; endless outside tests and sandboxes */
+    void *spare_blocks[SIZE_CLASSES];
+    size_t spare_size;
     Arena *permanent;
     Arena *newest_open; /* arenas that a failure would close */
     uint64_t arenas_opened;

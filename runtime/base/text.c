@@ -43,6 +43,19 @@ void text_format(Text *text, const char *format, ...) {
     text->count += (uint32_t)length;
 }
 
+Slice integer_slice(int64_t number, char *end) {
+    char *start = end;
+    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    do {
+        *--start = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+    if (number < 0) {
+        *--start = '-';
+    }
+    return (Slice){start, (size_t)(end - start)};
+}
+
 void text_add_character(Text *text, int32_t code_point) {
     utf8proc_uint8_t bytes[4];
     const size_t length = (size_t)utf8proc_encode_char(code_point, bytes);

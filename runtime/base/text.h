@@ -24,6 +24,10 @@ void text_add(Text *text, const char *string);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_add_character(Text *text, int32_t code_point);
 
+/* Writes the digits so that they end at `end`, before which there is room for INTEGER_DIGITS. */
+enum { INTEGER_DIGITS = 20 };
+Slice integer_slice(int64_t number, char *end);
+
 /* Adds a string literal that vlot reads back as `contents`. */
 void text_add_quoted(Text *text, Slice contents);
 

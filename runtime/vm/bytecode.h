@@ -1,7 +1,7 @@
 /*
  * The bytecode of scripts: a register machine with one instruction size. One table feeds both the
- * dispatch loop and the disassembler. In it `r` is a register, `n` a number, `k` a constant, `g` a
- * global, `f` a function and `j` a jump; the last four are 32 bits wide.
+ * dispatch loop and the disassembler. In it `r` is a register, `n` a number, `c` or `k` a constant,
+ * `g` a global, `f` a function and `j` a jump; the last four are 32 bits wide.
  */
 #ifndef VLOT_VM_BYTECODE_H
 #define VLOT_VM_BYTECODE_H
@@ -25,6 +25,9 @@
     X(GET_INDEX, "rrr")                                                                            \
     X(SET_INDEX, "rrr")                                                                            \
     X(GET_FIELD, "rrr")                                                                            \
+    X(GET_NAMED, "rrc") /* the same, where the name is one of the first constants */               \
+    X(ADD_NUMBER, "rrn")                                                                           \
+    X(SUBTRACT_NUMBER, "rrn")                                                                      \
     X(ADD, "rrr")                                                                                  \
     X(SUBTRACT, "rrr")                                                                             \
     X(MULTIPLY, "rrr")                                                                             \

@@ -91,14 +91,16 @@ static void call_builtin(Vm *vm, Value *callee, uint32_t count, uint32_t named_c
     if (vm->context->readable != NULL && builtin->definition->effects == UNCONFINED) {
         vm_fail(vm, "a submission cannot call %s", symbol_text(vm->context, builtin->name));
     }
-    count = bind_arguments(vm, (Callee){builtin->name, &builtin->parameters}, callee + 1, count,
-                           named_count);
+    if (count != builtin->parameters.count || named_count > 0) {
+        count = bind_arguments(vm, (Callee){builtin->name, &builtin->parameters}, callee + 1, count,
+                               named_count);
+    }
     /* Optional parameters can lie above the frame, where a call back into a script would begin. */
     if (vm->frames.count > 0 && vector_last(&vm->frames).top < callee + 1 + count) {
         vector_last(&vm->frames).top = callee + 1 + count;
     }
     const Value result = builtin->definition->function(&(Call){vm, builtin, callee + 1, count});
-    *callee = result;
+    copy_value(callee, &result);
 }
 
 bool begin_call(Vm *vm, Value *callee, uint32_t count, uint32_t named_count) {

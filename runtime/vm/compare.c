@@ -116,7 +116,8 @@ static bool are_equal(Vm *vm, Value left, Value right, uint32_t depth) {
         return left.range->first == right.range->first && left.range->step == right.range->step &&
                left.range->count == right.range->count;
     case VALUE_TERM:
-        return compare_terms(vm, left.term->root, right.term->root) == 0;
+        return left.term->root->size == right.term->root->size &&
+               compare_terms(vm, left.term->root, right.term->root) == 0;
     default:
         return left.type == VALUE_NIL;
     }
@@ -167,8 +168,7 @@ static uint64_t hash_term(const Term *term) {
 static uint64_t hash(Vm *vm, Value value, uint32_t depth) {
     value = unwrap_constant(vm, value);
     if (is_number(value)) {
-        const double real = number_as_real(value) + 0.0; /* -0 and 0 are equal */
-        return hash_bytes(&real, sizeof real);
+        return number_hash(number_as_real(value));
     }
     switch (value.type) {
     case VALUE_NIL:

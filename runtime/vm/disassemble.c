@@ -19,7 +19,7 @@ static const char *function_name(const Vm *vm, const Function *function) {
 }
 
 static void print_wide(Vm *vm, Text *text, const Module *module, char kind, uint32_t operand) {
-    if (kind == 'k') {
+    if (kind == 'k' || kind == 'c') {
         Text constant = {.arena = text->arena};
         value_show(vm, &constant, module->constants.items[operand]);
         text_shorten(&constant, CONSTANT_LENGTH);
@@ -44,7 +44,7 @@ static void print_instruction(Vm *vm, Text *text, const Module *module, Instruct
         if (kinds[i] == 'r' || kinds[i] == 'n') {
             text_format(text, "%s%u", kinds[i] == 'r' ? "r" : "", narrow[i]);
         } else {
-            print_wide(vm, text, module, kinds[i], instruction.wide);
+            print_wide(vm, text, module, kinds[i], kinds[i] == 'c' ? narrow[i] : instruction.wide);
         }
     }
     text_add(text, "\n");

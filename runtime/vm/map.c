@@ -11,11 +11,28 @@ size_t map_storage_size(uint32_t capacity) {
     return capacity * (sizeof(MapEntry) + 2 * sizeof(uint32_t));
 }
 
-static uint32_t *find_slot(Vm *vm, const Map *map, Value key) {
+/* Strings and integers are most keys, and need no general comparison among themselves. */
+static inline bool is_key(Vm *vm, const Value *known, Value key) {
+    if (known->type == VALUE_STRING && key.type == VALUE_STRING) {
+        const String *string = known->string;
+        return string == key.string ||
+               (string->hash == key.string->hash && string->length == key.string->length &&
+                memcmp(string->text, key.string->text, string->length) == 0);
+    }
+    if (known->type == VALUE_INTEGER && key.type == VALUE_INTEGER) {
+        return known->integer == key.integer;
+    }
+    return values_equal(vm, *known, key);
+}
+
+static inline uint32_t *find_slot(Vm *vm, const Map *map, Value key) {
     uint32_t *slots = (uint32_t *)(map->entries + map->capacity);
     const uint32_t mask = 2 * map->capacity - 1;
-    uint32_t at = (uint32_t)value_hash(vm, key) & mask;
-    while (slots[at] != 0 && !values_equal(vm, map->entries[slots[at] - 1].key, key)) {
+    const uint64_t hash = key.type == VALUE_STRING && key.string->hash != 0 ? key.string->hash
+                          : key.type == VALUE_INTEGER ? number_hash((double)key.integer)
+                                                      : value_hash(vm, key);
+    uint32_t at = (uint32_t)hash & mask;
+    while (slots[at] != 0 && !is_key(vm, &map->entries[slots[at] - 1].key, key)) {
         at = (at + 1) & mask;
     }
     return &slots[at];

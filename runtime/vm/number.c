@@ -174,18 +174,9 @@ static double real_arithmetic(Opcode opcode, double left, double right) {
     }
 }
 
-static Value join_strings(Vm *vm, const String *left, const String *right) {
-    const size_t length = (size_t)left->length + right->length;
-    String *joined = object_create(vm, VALUE_STRING, sizeof *joined + length + 1);
-    joined->length = (uint32_t)length;
-    memcpy(joined->text, left->text, left->length);
-    memcpy(joined->text + left->length, right->text, right->length);
-    return object_value(&joined->object);
-}
-
 static Value join_values(Vm *vm, Value left, Value right) {
     if (left.type == VALUE_STRING && right.type == VALUE_STRING) {
-        return join_strings(vm, left.string, right.string);
+        return values_join(vm, (Value[]){left, right}, 2);
     }
     const bool are_bags = is_term_of_kind(left, TERM_BAG) && is_term_of_kind(right, TERM_BAG);
     if (!are_bags && (list_elements(left) == NULL || list_elements(right) == NULL)) {

@@ -5,24 +5,16 @@
 
 enum { LEAST_GROWTH = 1 << 20 };
 
-void *object_create(Vm *vm, ValueType type, size_t size) {
-    if (size > INT32_MAX) {
-        fail(vm->context, FAILURE_LIMIT, NOWHERE, "a value cannot be larger than 2 GB");
-    }
-    spend_work(vm->context, STEPS_PER_TURN + size / 8);
-    Object *object = memory_resize(vm->context, NULL, 0, size);
-    memset(object, 0, size);
-    *object = (Object){.next = vm->objects,
-                       .size = (uint32_t)size,
-                       .type = (uint8_t)type,
-                       .is_from_test = vm->tests_running > 0};
-    vm->objects = object;
-    return object;
+String *blank_string(Vm *vm, size_t length) {
+    String *string = object_create(vm, VALUE_STRING, sizeof *string + length + 1);
+    string->length = (uint32_t)length;
+    string->hash = 0;
+    string->text[length] = '\0';
+    return string;
 }
 
 Value string_value(Vm *vm, Slice text) {
-    String *string = object_create(vm, VALUE_STRING, sizeof *string + text.length + 1);
-    string->length = (uint32_t)text.length;
+    String *string = blank_string(vm, text.length);
     if (text.length > 0) {
         memcpy(string->text, text.start, text.length);
     }
@@ -61,7 +53,7 @@ Value handle_value(Vm *vm, const HandleClass *class, Arena *arena, void *data, V
 static void mark_object(Vm *vm, Object *object) {
     if (object != NULL && !object->is_marked) {
         object->is_marked = true;
-        object->next_gray = vm->gray;
+        object->link = vm->gray;
         vm->gray = object;
     }
 }
@@ -132,36 +124,11 @@ static void mark_roots(Vm *vm) {
     mark_value(vm, vm->thrown);
 }
 
-static void free_object(Vm *vm, Object *object) {
-    const Value value = object_value(object);
-    if (value.type == VALUE_LIST) {
-        memory_resize(vm->context, value.list->items, value.list->capacity * sizeof(Value), 0);
-    } else if (value.type == VALUE_MAP) {
-        memory_resize(vm->context, value.map->entries, map_storage_size(value.map->capacity), 0);
-    } else if (value.type == VALUE_HANDLE) {
-        arena_close(value.handle->arena);
-    }
-    memory_resize(vm->context, object, object->size, 0);
-}
-
-void free_unmarked_objects(Vm *vm) {
-    for (Object **link = &vm->objects; *link != NULL;) {
-        Object *object = *link;
-        if (object->is_marked) {
-            object->is_marked = false;
-            link = &object->next;
-        } else {
-            *link = object->next;
-            free_object(vm, object);
-        }
-    }
-}
-
 void collect_garbage(Vm *vm) {
     mark_roots(vm);
     while (vm->gray != NULL) {
         Object *object = vm->gray;
-        vm->gray = object->next_gray;
+        vm->gray = object->link;
         mark_parts(vm, object_value(object));
     }
     free_unmarked_objects(vm);

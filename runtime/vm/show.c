@@ -74,7 +74,7 @@ static void show(Vm *vm, Text *text, Value value, uint32_t depth) {
         text_add(text, value.boolean ? "true" : "false");
         break;
     case VALUE_INTEGER:
-        text_format(text, "%" PRId64, value.integer);
+        text_append(text, integer_slice(value.integer, (char[INTEGER_DIGITS]){0} + INTEGER_DIGITS));
         break;
     case VALUE_REAL:
         text_add_real(text, value.real);
@@ -143,4 +143,35 @@ const char *describe_value(Vm *vm, Value value) {
     value_show(vm, &text, value);
     text_shorten(&text, DESCRIPTION_LENGTH);
     return text_string(&text);
+}
+
+Value values_join(Vm *vm, const Value *parts, uint32_t count) {
+    enum { FEW = 8 };
+    char digits[FEW][INTEGER_DIGITS];
+    Slice slices[FEW];
+    size_t length = 0;
+    uint32_t plain = 0;
+    for (; plain < count && plain < FEW &&
+           (parts[plain].type == VALUE_STRING || parts[plain].type == VALUE_INTEGER);
+         plain++) {
+        slices[plain] = parts[plain].type == VALUE_STRING
+                            ? string_slice(parts[plain].string)
+                            : integer_slice(parts[plain].integer, digits[plain] + INTEGER_DIGITS);
+        length += slices[plain].length;
+    }
+    if (plain == count) {
+        String *string = blank_string(vm, length);
+        char *end = string->text;
+        for (uint32_t i = 0; i < count; i++) {
+            end = mempcpy(end, slices[i].start, slices[i].length);
+        }
+        return object_value(&string->object);
+    }
+    Text text = {.arena = arena_open(vm->context)};
+    for (uint32_t i = 0; i < count; i++) {
+        value_write(vm, &text, parts[i]);
+    }
+    const Value joined = string_value(vm, text_slice(&text));
+    arena_close(text.arena);
+    return joined;
 }

@@ -32,9 +32,8 @@ typedef enum {
 } ValueType;
 
 typedef struct Object {
-    struct Object *next;
-    struct Object *next_gray; /* so that marking needs neither recursion nor memory */
-    uint32_t size;
+    struct Object
+        *link; /* to the next free cell; or the next to mark, which so needs no recursion */
     uint8_t type;
     bool is_marked;
     bool is_from_test; /* made while a `where` test ran, which may therefore change it */
@@ -151,6 +150,12 @@ static inline Value object_value(Object *object) {
     return (Value){.type = (ValueType)object->type, .object = object};
 }
 
+/* A value is written in two parts, and to read it back as one would stall the processor. */
+static inline void copy_value(Value *target, const Value *source) {
+    target->type = source->type;
+    target->integer = source->integer;
+}
+
 static inline bool is_given(Value value) {
     return value.type > VALUE_NIL;
 }
@@ -175,8 +180,12 @@ static inline Slice string_slice(const String *string) {
     return (Slice){string->text, string->length};
 }
 
-/* object.c: making and collecting */
+/* pages.c. All but a string is cleared. */
 void *object_create(Vm *vm, ValueType type, size_t size);
+void free_unmarked_objects(Vm *vm);
+
+/* object.c: making and collecting. The text of a blank string is the caller's to fill in. */
+String *blank_string(Vm *vm, size_t length);
 Value string_value(Vm *vm, Slice text);
 Value symbol_value(Vm *vm, Symbol symbol);
 Value list_value(Vm *vm);
@@ -187,7 +196,6 @@ Value handle_value(Vm *vm, const HandleClass *class, Arena *arena, void *data, V
 
 void mark_value(Vm *vm, Value value);
 void collect_garbage(Vm *vm);
-void free_unmarked_objects(Vm *vm);
 
 /* map.c. Keys are strings, numbers, booleans, nil, terms, and lists of these. */
 Value map_value(Vm *vm);
@@ -205,6 +213,14 @@ bool is_true(Vm *vm, Value value);
 bool values_equal(Vm *vm, Value left, Value right);
 uint64_t value_hash(Vm *vm, Value value);
 
+static inline uint64_t number_hash(double number) {
+    const union {
+        double real;
+        uint64_t bits;
+    } same = {number + 0.0}; /* -0 and 0 are equal */
+    return hash_mix(same.bits >> 32, same.bits);
+}
+
 /* Returns a negative number, zero or a positive number. Fails on values that have no order. */
 int values_compare(Vm *vm, Value left, Value right);
 
@@ -212,6 +228,9 @@ int values_compare(Vm *vm, Value left, Value right);
 const char *type_name(Value value);
 void value_write(Vm *vm, Text *text, Value value);
 void value_show(Vm *vm, Text *text, Value value);
+
+/* One string of what `value_write` gives for each. */
+Value values_join(Vm *vm, const Value *parts, uint32_t count);
 
 /* For messages: a type with its article, and the start of a value. */
 const char *describe_type(Vm *vm, Value value);

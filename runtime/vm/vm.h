@@ -78,7 +78,9 @@ struct Vm {
 
     Value thrown; /* absent unless the current failure is a script's `throw` */
 
-    Object *objects, *gray;
+    struct Page *pages;
+    Object *free_cells[SIZE_CLASSES];
+    Object *gray;
     size_t next_collection;
     bool collects_always; /* for testing the collector */
 
