@@ -30,12 +30,23 @@ uint32_t beam_note_edge(Chart *chart, uint32_t item, ChartEdge edge) {
     return prospect.size;
 }
 
+/* Past the width, an item still goes on if it alone covers some of the input: it may be needed. */
 bool beam_admits(Chart *chart, uint32_t item) {
     Beam *beam = &chart->beam;
-    uint32_t *taken = table_at(&beam->taken, chart->items.items[item].group->number, beam->size);
-    *taken = *taken == NONE ? 1 : *taken + 1;
-    beam->is_pruned |= *taken > beam->width;
-    return *taken <= beam->width;
+    uint32_t *number =
+        table_at(&beam->bin_numbers, chart->items.items[item].group->number, beam->size);
+    if (*number == NONE) {
+        *number = beam->bins.count;
+        vector_push(chart->arena, &beam->bins,
+                    (Bin){0, arena_array(chart->arena, uint64_t, chart->covers->width)});
+    }
+    Bin *bin = &beam->bins.items[*number];
+    const bool is_admitted =
+        cover_add_to(chart->covers, chart->items.items[item].cover, bin->covered) ||
+        bin->count < beam->width;
+    bin->count += is_admitted;
+    beam->is_pruned |= !is_admitted;
+    return is_admitted;
 }
 
 static int compare_prospects(const void *left, const void *right, void *data) {

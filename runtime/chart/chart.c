@@ -38,7 +38,7 @@ Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count) {
                      combiner->input->kind == INPUT_MEANING || combiner->input->kind == INPUT_WORDS
                          ? combiner->options->beam
                          : 0,
-                 .taken = {.arena = arena}},
+                 .bin_numbers = {.arena = arena}},
     };
     return chart;
 }

@@ -60,10 +60,16 @@ typedef struct {
 } Prospect;
 
 typedef struct {
+    uint32_t count;
+    uint64_t *covered;
+} Bin;
+
+typedef struct {
     uint32_t width;             /* 0 where there is none */
     uint32_t size;              /* of the items that are being combined */
     VECTOR(Prospect) prospects; /* by item */
-    Table taken;                /* by group and size */
+    Table bin_numbers;          /* by group and size */
+    VECTOR(Bin) bins;
     bool is_pruned;
 } Beam;
 

@@ -107,3 +107,12 @@ uint64_t cover_summary(const Covers *covers, uint32_t cover) {
     }
     return summary;
 }
+
+bool cover_add_to(const Covers *covers, uint32_t cover, uint64_t *bits) {
+    bool is_new = false;
+    for (uint32_t i = 0; i < covers->width; i++) {
+        is_new = is_new || (words_of(covers, cover)[i] & ~bits[i]) != 0;
+        bits[i] |= words_of(covers, cover)[i];
+    }
+    return is_new;
+}

@@ -35,6 +35,9 @@ uint32_t cover_mask(Covers *covers, NumberSlice members);
 /* Whether the cover has every copy of each member in the mask. */
 bool cover_exhausts(const Covers *covers, uint32_t cover, uint32_t mask);
 
+/* Sets the cover's bits in `bits`, and returns whether any is new there. */
+bool cover_add_to(const Covers *covers, uint32_t cover, uint64_t *bits);
+
 /* Two covers whose summaries share a bit cannot be joined. */
 uint64_t cover_summary(const Covers *covers, uint32_t cover);
 

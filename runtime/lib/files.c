@@ -112,6 +112,9 @@ static Value prompt(const Call *call) {
     }
     const Value line = string_value(vm, normalise(answer.arena, text_slice(&answer), NOWHERE));
     arena_close(answer.arena);
+    if (has_ended || !isatty(STDIN_FILENO)) {
+        fprintf(vm->output, "%s\n", line.string->text); /* as a terminal would have shown it */
+    }
     return has_ended ? NIL : line;
 }
 

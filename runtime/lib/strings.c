@@ -1,6 +1,7 @@
 /* Strings. Positions and lengths count characters. */
 #include "runtime/lib/library.h"
 
+#include <math.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -104,7 +105,8 @@ static Value fixed(const Call *call) {
         vm_fail(call->vm, "fixed gives from 0 to 100 digits");
     }
     Text text = begin_text(call->vm);
-    text_format(&text, "%.*f", (int)digits, number);
+    text_format(&text, "%.*f", (int)digits,
+                fabs(number) < 0.5 * pow(10, (double)-digits) ? 0 : number); /* no -0.00 */
     return finish_text(call->vm, &text);
 }
 
