@@ -12,6 +12,7 @@ vlot_CFLAGS = $(STRICT_CFLAGS)
 vlot_LDADD = $(VLOT_LINKED)
 vlot_SOURCES = \
 	lang/cli/analysis.c \
+	lang/cli/applications.c \
 	lang/cli/batch.c \
 	lang/cli/check.c \
 	lang/cli/cli.h \
@@ -23,9 +24,12 @@ vlot_SOURCES = \
 	lang/cli/options.c \
 	lang/cli/parse.c \
 	lang/cli/ranking.c \
+	lang/cli/repl.c \
+	lang/cli/repl.h \
 	lang/cli/script.c \
 	lang/cli/sentences.c \
 	lang/cli/session.c \
+	lang/cli/terminal.c \
 	lang/cli/translate.c
 
 libvlot_a_CFLAGS = $(STRICT_CFLAGS)
@@ -123,6 +127,7 @@ libvlot_a_SOURCES = \
 	runtime/forest/forest.h \
 	runtime/forest/intersect.c \
 	runtime/forest/intersect.h \
+	runtime/forest/length.c \
 	runtime/forest/lineage.c \
 	runtime/forest/lineage.h \
 	runtime/forest/listing.c \
@@ -165,6 +170,8 @@ libvlot_a_SOURCES = \
 	runtime/chart/runaway.c \
 	runtime/chart/say.c \
 	runtime/chart/settle.c \
+	runtime/chart/trace.c \
+	runtime/chart/trace.h \
 	runtime/chart/translate.c \
 	runtime/chart/translate.h \
 	runtime/chart/translation.c \
@@ -212,11 +219,13 @@ libvlot_a_SOURCES = \
 	runtime/check/word_sets.h \
 	runtime/lib/argument.c \
 	runtime/lib/automata.c \
+	runtime/lib/charts.c \
 	runtime/lib/checks.c \
 	runtime/lib/collections.c \
 	runtime/lib/core.c \
 	runtime/lib/declarations.c \
 	runtime/lib/files.c \
+	runtime/lib/foreign.c \
 	runtime/lib/forests.c \
 	runtime/lib/isolation.c \
 	runtime/lib/json.c \
@@ -237,6 +246,7 @@ libvlot_a_SOURCES = \
 	runtime/lib/weight_tables.c \
 	runtime/lib/weighted.c \
 	lang/syntax/complaint.c \
+	lang/syntax/fragment.c \
 	lang/syntax/layout.c \
 	lang/syntax/reader.h \
 	lang/syntax/tree.c \
@@ -273,26 +283,41 @@ libvlot_a_SOURCES = \
 
 STDLIB = \
 	stdlib/annotate.vlot \
+	stdlib/batch.vlot \
+	stdlib/charts.vlot \
 	stdlib/check.vlot \
 	stdlib/check_text.vlot \
+	stdlib/compress.vlot \
 	stdlib/conllu.vlot \
 	stdlib/corpus.vlot \
 	stdlib/dot.vlot \
+	stdlib/draw.vlot \
+	stdlib/dutch.vlot \
+	stdlib/dutch_spelling.vlot \
+	stdlib/english.vlot \
 	stdlib/eval.vlot \
 	stdlib/eval_html.vlot \
 	stdlib/fluency.vlot \
+	stdlib/fuse.vlot \
 	stdlib/grade.vlot \
 	stdlib/grade_html.vlot \
 	stdlib/grade_output.vlot \
 	stdlib/html.vlot \
+	stdlib/lemmas.vlot \
 	stdlib/metrics.vlot \
+	stdlib/paraphrase.vlot \
 	stdlib/prelude.vlot \
 	stdlib/ranking.vlot \
+	stdlib/repl.vlot \
+	stdlib/repl_grammar.vlot \
+	stdlib/repl_search.vlot \
+	stdlib/repl_state.vlot \
 	stdlib/score.vlot \
 	stdlib/submissions.vlot \
 	stdlib/suite.vlot \
 	stdlib/train.vlot \
-	stdlib/tune.vlot
+	stdlib/tune.vlot \
+	stdlib/watermark.vlot
 GENERATED = lang/syntax/parser.c lang/syntax/parser.h lang/syntax/scanner.c stdlib/embedded.c
 nodist_libgenerated_a_SOURCES = $(GENERATED)
 BUILT_SOURCES = $(GENERATED)

@@ -11,9 +11,10 @@ AC_CHECK_PROG([FLEX], [flex], [flex])
 AC_CHECK_PROG([BISON], [bison], [bison])
 AS_IF([test -z "$FLEX" || test -z "$BISON"], [AC_MSG_ERROR([vlot needs flex and bison])])
 
-PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.14 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs])
+PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.14 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs libedit libffi])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 AC_SEARCH_LIBS([log], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([iconv_open], [iconv])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make every warning an error])])

@@ -69,6 +69,14 @@ typedef enum {
     OPTION_AGAINST,
     OPTION_WITH,
     OPTION_SPLIT,
+    OPTION_TO,
+    OPTION_TRANSFER,
+    OPTION_ALL_MEANINGS,
+    OPTION_INTERSECTION,
+    OPTION_SYNONYMS,
+    OPTION_MAX_WORDS,
+    OPTION_RATE,
+    OPTION_KEEP,
     OPTION_K,
     OPTION_ALL,
     OPTION_SCORES,
@@ -116,7 +124,8 @@ struct Invocation {
 
 extern const Command script_command, parse_command, generate_command, disassemble_command,
     convert_command, sentences_command, check_command, grade_command, translate_command,
-    lm_train_command, lm_score_command, train_command, tune_command, eval_command, annotate_command;
+    lm_train_command, lm_score_command, train_command, tune_command, eval_command, annotate_command,
+    repl_command, paraphrase_command, fuse_command, compress_command;
 
 /* options.c. A script's own arguments, after its name, are left as they are. */
 void read_options(Invocation *invocation, char *const *arguments);

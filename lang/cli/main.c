@@ -24,9 +24,11 @@ static const Command library_command = {
 };
 
 static const Command *const commands[] = {
-    &parse_command, &generate_command, &translate_command, &lm_train_command,    &lm_score_command,
-    &train_command, &tune_command,     &eval_command,      &annotate_command,    &sentences_command,
-    &check_command, &grade_command,    &convert_command,   &disassemble_command, &library_command,
+    &repl_command,     &parse_command,       &generate_command,  &paraphrase_command,
+    &fuse_command,     &compress_command,    &translate_command, &lm_train_command,
+    &lm_score_command, &train_command,       &tune_command,      &eval_command,
+    &annotate_command, &sentences_command,   &check_command,     &grade_command,
+    &convert_command,  &disassemble_command, &library_command,
 };
 
 static void print_overview(void) {
@@ -37,7 +39,8 @@ static void print_overview(void) {
         printf("  vlot %s %s\n      %.*s\n", commands[i]->name, commands[i]->operands,
                (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
     }
-    printf("\nGRAMMAR is a file with one of the endings " GRAMMAR_ENDINGS ".\n"
+    printf("\nGRAMMAR is a file with one of the endings " GRAMMAR_ENDINGS
+           ";\nor `dutch` or `english`, which come with vlot.\n"
            "Every command takes these options; `vlot COMMAND --help` gives its own.\n");
     print_common_options();
 }
@@ -75,7 +78,11 @@ typedef struct {
 static void run(void *data) {
     Invocation *invocation = &((Program *)data)->invocation;
     char *const *arguments = ((Program *)data)->arguments;
-    if (arguments[0] == NULL || strcmp(arguments[0], "help") == 0) {
+    if (arguments[0] == NULL) {
+        repl_command.run(invocation);
+        return;
+    }
+    if (strcmp(arguments[0], "help") == 0) {
         print_overview();
         return;
     }

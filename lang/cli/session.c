@@ -31,6 +31,7 @@ void report_failure(Invocation *invocation) {
     static const int statuses[] = {
         [FAILURE_ERROR] = STATUS_BAD_INPUT,
         [FAILURE_LIMIT] = STATUS_LIMIT,
+        [FAILURE_INTERRUPT] = STATUS_LIMIT,
         [FAILURE_ASSERTION] = STATUS_CHECK_FAILED,
     };
     const Failure *failure = &invocation->context->failure;

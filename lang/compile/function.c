@@ -4,7 +4,8 @@
 static uint32_t open_function(Compiler *compiler, Body *body, Symbol name) {
     Module *module = compiler->module;
     Function *function = arena_new(module->handle->arena, Function);
-    *function = (Function){.module = module, .name = name, .offset = compiler->offset};
+    *function = (Function){
+        .module = module, .source = module->source, .name = name, .offset = compiler->offset};
     *body = (Body){.outer = compiler->body, .function = function};
     compiler->body = body;
     vector_push(module->handle->arena, &module->functions, function);
@@ -66,7 +67,8 @@ static void declare_globals(Compiler *compiler, const Syntax *statement) {
 }
 
 /* Functions are defined first, so that a script can keep its helpers at the end. */
-static void compile_top_level(Compiler *compiler, const Syntax *file) {
+static void compile_top_level(Compiler *compiler, const Syntax *file, bool has_value) {
+    Table defined = {.arena = compiler->scratch};
     for_each_syntax (statement, file) {
         declare_globals(compiler, statement);
     }
@@ -74,14 +76,16 @@ static void compile_top_level(Compiler *compiler, const Syntax *file) {
         if (statement->kind != SYNTAX_DEFINE) {
             continue;
         }
-        if (table_get(&compiler->declared, statement->symbol, 0) != NONE) {
+        if ((*table_at(&defined, statement->symbol, 0))++ != NONE) {
             complain(compiler, statement, "there is already a function named '%s'",
                      symbol_text(compiler->context, statement->symbol));
         }
         compile_statement(compiler, statement, NONE);
     }
     for_each_syntax (statement, file) {
-        if (statement->kind != SYNTAX_DEFINE) {
+        if (has_value && statement->next == NULL && statement->kind < SYNTAX_LET) {
+            emit(compiler, OP_RETURN, compile_pushed(compiler, statement), 0, 0);
+        } else if (statement->kind != SYNTAX_DEFINE) {
             compile_statement(compiler, statement, NONE);
         }
     }
@@ -90,22 +94,44 @@ static void compile_top_level(Compiler *compiler, const Syntax *file) {
     emit(compiler, OP_RETURN, result, 0, 0);
 }
 
-Module *compile_module(Vm *vm, const Source *source) {
-    Arena *scratch = arena_open(vm->context);
-    const Syntax *file = parse_source(scratch, source, GOAL_FILE);
+static const Function *compile_file(Vm *vm, Arena *scratch, Module *module, const Syntax *file,
+                                    bool has_value) {
     Compiler compiler = {
         .vm = vm,
         .context = vm->context,
         .scratch = scratch,
-        .module = module_create(vm, source),
+        .module = module,
         .constants = {.arena = scratch},
         .declared = {.arena = scratch},
-        .lowering = {.source = source, .builder = {.arena = scratch}},
+        .lowering = {.source = module->source, .builder = {.arena = scratch}},
     };
+    for (uint32_t i = 0; i < module->globals.count; i++) {
+        if (module->globals.items[i].type != VALUE_ABSENT) {
+            *table_at(&compiler.declared, module->global_names.items[i], 0) = 1;
+        }
+    }
     Body body;
-    open_function(&compiler, &body, symbol_of(vm->context, source->name));
-    compile_top_level(&compiler, file);
+    open_function(&compiler, &body, symbol_of(vm->context, module->source->name));
+    compile_top_level(&compiler, file, has_value);
     fail_if_diagnosed(vm->context);
     arena_close(scratch);
-    return compiler.module;
+    return body.function;
+}
+
+Module *compile_module(Vm *vm, const Source *source) {
+    Arena *scratch = arena_open(vm->context);
+    const Syntax *file = parse_source(scratch, source, GOAL_FILE);
+    return compile_file(vm, scratch, module_create(vm, source), file, false)->module;
+}
+
+const Function *compile_more(Vm *vm, Module *module, const Source *source, bool declares) {
+    Arena *scratch = arena_open(vm->context);
+    Syntax block = *parse_source(scratch, source, declares ? GOAL_DECLARATIONS : GOAL_FILE);
+    Syntax grammar = {
+        .kind = SYNTAX_NAME, .symbol = symbol_of(vm->context, "session"), .next = &block};
+    Syntax extension = {.kind = SYNTAX_EXTEND, .first = &grammar};
+    module->source = source;
+    return compile_file(vm, scratch, module,
+                        declares ? &(Syntax){.kind = SYNTAX_BLOCK, .first = &extension} : &block,
+                        true);
 }

@@ -280,6 +280,13 @@ void lower_spellings(Lowering *lowering, const Syntax *spellings) {
     for_each_syntax (spelling, spellings) {
         if (is_spliced(spelling)) {
             add_hole(lowering, spelling, HOLE_WORDS);
+        } else if (spelling->kind == SYNTAX_VARIABLE) {
+            const Term open[] = {{TERM_SEQUENCE, 0, NO_SYMBOL, 5},
+                                 {TERM_STRUCTURE, 0, NO_SYMBOL, 4},
+                                 {TERM_CONSTANT, 0, SYMBOL_ANY_WORD, 1},
+                                 {TERM_ARGUMENTS, 0, NO_SYMBOL, 2},
+                                 {TERM_VARIABLE, 0, spelling->symbol, 1}};
+            term_add(builder, open);
         } else {
             const uint32_t mark = term_open(builder, TERM_SEQUENCE, NO_SYMBOL);
             lower_daughter(lowering, spelling);

@@ -61,6 +61,9 @@ void report_syntax_error(Reader *reader, const char *const *expected, size_t cou
         block--;
     }
     reader->must_recover = true;
+    reader->context->failure.wants_more |= token.kind == TOKEN_END &&
+                                           reader->context->failure.errors == 0 &&
+                                           (nest != reader->nests.items || reader->last_goes_on);
     const Location place = reader_place(reader, token.span.start);
     if (locate(place).line == reader->faulty_line ||
         (token.kind == TOKEN_END && reader->context->failure.errors > 0)) {

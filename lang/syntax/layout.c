@@ -60,20 +60,21 @@ static bool is_among(int kind, const int *kinds) {
 #define IS_ONE_OF(kind, ...) is_among(kind, (const int[]){__VA_ARGS__, TOKEN_END})
 
 static Token peek(Reader *reader) {
-    if (reader->ahead_count == 0) {
-        reader->ahead[reader->ahead_count++] = scanner_next(reader);
+    if (reader->ahead.count == 0) {
+        const Token token = scanner_next(reader);
+        vector_push(reader->arena, &reader->ahead, token);
     }
-    return reader->ahead[reader->ahead_count - 1];
+    return vector_last(&reader->ahead);
 }
 
 static Token take(Reader *reader) {
     const Token token = peek(reader);
-    reader->ahead_count--;
+    reader->ahead.count--;
     return token;
 }
 
 static void put_back(Reader *reader, Token token) {
-    reader->ahead[reader->ahead_count++] = token;
+    vector_push(reader->arena, &reader->ahead, token);
 }
 
 static Nest *innermost(const Reader *reader) {
@@ -218,6 +219,10 @@ static int classify_name(Reader *reader, Token token, bool begins_statement) {
         const int kind = look_up(reader, token, declarations);
         return kind == TOKEN_RULE && nest->is_sync ? TOKEN_SYNC_RULE : kind;
     }
+    if (begins_statement && spells(reader, token, "foreign") &&
+        spells(reader, peek(reader), "fn")) {
+        return TOKEN_FOREIGN;
+    }
     if (look_up(reader, token, literals) != TOKEN_NAME && peek(reader).kind == '{' &&
         !nest->awaits_declarations) {
         return look_up(reader, token, literals);
@@ -293,9 +298,35 @@ static Token give_mark(Reader *reader, int kind, uint32_t offset) {
     return give(reader, (Token){.kind = kind, .span = {offset, offset}});
 }
 
+/* The token after the one that is next; a string with insertions counts as one. */
+static Token peek_past(Reader *reader) {
+    int depth = 0;
+    do {
+        const Token token = take(reader);
+        vector_push(reader->arena, &reader->passed, token);
+        depth += (token.kind == TOKEN_STRING_START) - (token.kind == TOKEN_STRING_END);
+    } while (depth > 0 && vector_last(&reader->passed).kind != TOKEN_END);
+    const Token next = peek(reader);
+    while (reader->passed.count > 0) {
+        put_back(reader, vector_pop(&reader->passed));
+    }
+    return next;
+}
+
+/* Among declarations, a block's value can begin with a string or a variable too. */
+static bool begins_entry(Reader *reader, Token token) {
+    if (token.kind == TOKEN_VARIABLE) {
+        return peek_past(reader).kind == ':';
+    }
+    if (IS_ONE_OF(token.kind, TOKEN_STRING, TOKEN_STRING_START)) {
+        return !IS_ONE_OF(peek_past(reader).kind, '}', '+', '.');
+    }
+    return IS_ONE_OF(token.kind, TOKEN_SPLICED_NAME, TOKEN_SPLICE);
+}
+
 Token layout_next(Reader *reader) {
     if (reader->nests.count == 0) {
-        open_nest(reader, (Nest){.kind = NEST_BLOCK});
+        open_nest(reader, (Nest){.kind = NEST_BLOCK, .is_declaring = reader->starts_declaring});
         reader->previous = (Token){.kind = reader->first_token};
         return reader->previous;
     }
@@ -312,10 +343,10 @@ Token layout_next(Reader *reader) {
         return give_mark(reader, TOKEN_NEWLINE, reader->previous.span.end);
     }
     const bool begins_statement = nest->kind == NEST_BLOCK && !nest->in_statement;
-    if (begins_statement && nest->is_declaring &&
-        IS_ONE_OF(token.kind, TOKEN_STRING, TOKEN_STRING_START, TOKEN_SPLICED_NAME, TOKEN_SPLICE)) {
+    if (begins_statement && nest->is_declaring && begins_entry(reader, token)) {
         return give_mark(reader, TOKEN_ENTRY, token.span.start);
     }
+    reader->last_goes_on = token.kind == TOKEN_END && line_goes_on(reader, token);
     reader->raw = take(reader);
     token.kind = classify(reader, token, begins_statement);
     return give(reader, token);

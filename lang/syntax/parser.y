@@ -72,6 +72,25 @@ static Syntax *repeated(Reader *reader, Span span, Syntax *daughter, unsigned fl
     return detailed(is_group ? daughter : NODE(OPTIONS, span, NODE(DAUGHTERS, span, daughter)), flags);
 }
 
+#define OWN_NAME(span, text) LEAF(NAME, span, symbol_of(reader->context, text))
+
+/* As `let f = (fn(c) => fn(x) => call(c, x))(find(library, "f", types))`, so that it has named parameters and help. */
+static Syntax *foreign(Reader *reader, Span span, Symbol name, Chain types, Syntax *result, Syntax *library) {
+    Chain parameters = EMPTY;
+    Chain call = chain_add(ONE(OWN_NAME(span, "%call foreign")), OWN_NAME(span, "%found"));
+    for (const Syntax *parameter = types.first; parameter != NULL; parameter = parameter->next->next) {
+        parameters = chain_add(parameters, LEAF(NAME, span, parameter->symbol));
+        call = chain_add(call, LEAF(NAME, span, parameter->symbol));
+    }
+    Syntax *caller = named(NODE(FUNCTION, span, OVER(GROUP, span, parameters), OVER(CALL, span, call)), name);
+    Syntax *maker = NODE(FUNCTION, span, NODE(GROUP, span, OWN_NAME(span, "%found")), caller);
+    const Chain finding = prepend(OWN_NAME(span, "%foreign"), prepend(library, prepend(LEAF(STRING, span, name), prepend(result, types))));
+    Syntax *targets = NODE(GROUP, span, LEAF(NAME, span, name));
+    Syntax *found = OVER(CALL, span, finding);
+    Syntax *value = NODE(CALL, span, maker, found);
+    return NODE(LET, span, targets, value);
+}
+
 static Symbol spelling(const Reader *reader, Span span) {
     return symbol_intern(reader->context, reader->source->text.start + span.start, span.end - span.start);
 }
@@ -108,15 +127,15 @@ static void vlot_error(const Span *span, Reader *reader, const char *message) {
 %token ADD_TO SUBTRACT_FROM MULTIPLY_BY DIVIDE_BY
 %token AND AS "'as'" BREAK CATCH "'catch'" CONTINUE ELSE "'else'" FALSE FN FOR "'for'" IF "'if'"
 %token IMPORT IN "'in'" LET MATCH NIL NOT OR RETURN THROW TRUE TRY WHERE "'where'" WHILE
-%token DEFAULT EXTEND GRAMMAR HEAD LEXICON RULE SEM SORT START SYNC SYNC_RULE TEMPLATES TERM USE WITH "'with'"
+%token DEFAULT EXTEND FOREIGN GRAMMAR HEAD LEXICON RULE SEM SORT START SYNC SYNC_RULE TEMPLATES TERM USE WITH "'with'"
 
 %type <Syntax *> statement action declaration block expression operand conditional function body
 %type <Syntax *> string argument parameter key arm arm_body pattern targets name condition
 %type <Syntax *> side part bag predicates test weight words_item daughter single
 %type <Syntax *> term choice element primary structure atom splice feature feature_name
 %type <Syntax *> arguments features label sync_side
-%type <Syntax *> templates template head loop
-%type <Chain> pieces piece sync_rule template_lines clauses
+%type <Syntax *> templates template head loop type result
+%type <Chain> pieces piece sync_rule template_lines clauses typed_names typed_list
 %type <Chain> statements lines arms arm_lines expressions expression_list call_arguments
 %type <Chain> argument_list parameters parameter_list pairs pair_list names string_parts
 %type <Chain> sides parts words daughters options terms term_list both alternatives elements
@@ -179,6 +198,23 @@ action
     | TRY block CATCH name block { $$ = NODE(TRY, @$, $2, $4, $5); }
     | IMPORT STRING { $$ = NODE(IMPORT, @2, LEAF(STRING, @2, $2)); }
     | IMPORT STRING AS NAME { $$ = named(NODE(IMPORT, @2, LEAF(STRING, @2, $2)), $4); }
+    | FOREIGN FN NAME '(' typed_names ')' result IN expression { $$ = foreign(reader, @3, $3, $5, $7, $9); }
+    ;
+
+typed_names: %empty { $$ = EMPTY; } | typed_list comma ;
+typed_list
+    : NAME ':' type { $$ = chain_add(ONE(LEAF(STRING, @1, $1)), $3); }
+    | typed_list ',' NAME ':' type { $$ = chain_add(chain_add($1, LEAF(STRING, @3, $3)), $5); }
+    ;
+
+type
+    : NAME { $$ = LEAF(STRING, @$, $1); }
+    | '[' NAME ']' { $$ = NODE(LIST, @$, LEAF(STRING, @2, $2)); }
+    ;
+
+result
+    : %empty { $$ = LEAF(STRING, @$, symbol_of(reader->context, "void")); }
+    | ARROW type { $$ = $2; }
     ;
 
 assignment
@@ -476,7 +512,7 @@ words
     | words '|' words_item { $$ = chain_add($1, $3); }
     ;
 
-words_item: string | splice ;
+words_item: string | splice | VARIABLE { $$ = LEAF(VARIABLE, @$, $1); } ;
 
 bag: PREDICATES terms '}' { $$ = OVER(BAG, @$, $2); } ;
 predicates: %empty { $$ = NULL; } | bag ;

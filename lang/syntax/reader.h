@@ -50,9 +50,10 @@ typedef struct {
     VECTOR(Nest) nests;
     Token previous; /* the last that the parser got; it has not yet opened or closed anything */
     Token raw;      /* the same, as it was scanned */
-    Token ahead[2];
-    uint32_t ahead_count;
-    int first_token; /* tells the parser its goal */
+    VECTOR(Token) ahead, passed; /* the next is last; those that a look further ahead has taken */
+    int first_token;             /* tells the parser its goal */
+    bool starts_declaring;
+    bool last_goes_on; /* the token before `previous` asks for another line */
     bool closed_group;
     bool must_recover;
 

@@ -56,7 +56,8 @@ Syntax *syntax_node(Reader *reader, SyntaxKind kind, Span span, size_t count,
 }
 
 const Syntax *parse_source(Arena *arena, const Source *source, SyntaxGoal goal) {
-    static const int first_tokens[] = {TOKEN_GOAL_FILE, TOKEN_GOAL_TERM, TOKEN_GOAL_BAG};
+    static const int first_tokens[] = {TOKEN_GOAL_FILE, TOKEN_GOAL_TERM, TOKEN_GOAL_BAG,
+                                       TOKEN_GOAL_FILE};
     Reader *reader = arena_new(arena, Reader);
     *reader = (Reader){
         .context = arena_context(arena),
@@ -64,6 +65,7 @@ const Syntax *parse_source(Arena *arena, const Source *source, SyntaxGoal goal) 
         .source = source,
         .string = {.arena = arena},
         .first_token = first_tokens[goal],
+        .starts_declaring = goal == GOAL_DECLARATIONS,
     };
     scanner_open(reader);
     vlot_parse(reader);

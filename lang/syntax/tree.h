@@ -97,9 +97,14 @@ typedef struct Syntax {
 const Syntax *syntax_child(const Syntax *node, uint32_t position);
 uint32_t syntax_child_count(const Syntax *node);
 
-typedef enum { GOAL_FILE, GOAL_TERM, GOAL_BAG } SyntaxGoal;
+typedef enum { GOAL_FILE, GOAL_TERM, GOAL_BAG, GOAL_DECLARATIONS } SyntaxGoal;
 
 /* Reports all the errors that it can find, and then fails. */
 const Syntax *parse_source(Arena *arena, const Source *source, SyntaxGoal goal);
+
+/* fragment.c, for what is typed at a prompt: whether it belongs in a grammar, and whether more must
+ * follow. */
+bool is_declaration(Context *context, Slice text);
+bool is_unfinished(Context *context, Slice text);
 
 #endif

@@ -149,6 +149,9 @@ void *memory_resize(Context *context, void *block, size_t old_size, size_t new_s
 }
 
 void fail_on_work(Context *context) {
+    if (context->is_interrupted) {
+        fail(context, FAILURE_INTERRUPT, NOWHERE, "stopped");
+    }
     context->work_left = 0;
     fail(context, FAILURE_LIMIT, NOWHERE,
          "this was cut off for running too long; is it a loop without an end? (--max-steps raises "

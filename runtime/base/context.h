@@ -8,6 +8,7 @@
 #ifndef VLOT_BASE_CONTEXT_H
 #define VLOT_BASE_CONTEXT_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -55,6 +56,7 @@ typedef enum {
     FAILURE_ERROR,     /* bad input or a wrong call */
     FAILURE_LIMIT,     /* a budget ran out */
     FAILURE_ASSERTION, /* a script's own check */
+    FAILURE_INTERRUPT, /* the user pressed Ctrl-C; no script can catch this, or the next */
     FAILURE_EXIT,      /* a script asked to stop */
 } FailureKind;
 
@@ -62,6 +64,7 @@ typedef enum {
 typedef struct {
     FailureKind kind;
     bool located;       /* whether `report` already names a place */
+    bool wants_more;    /* a syntax error at the very end of the text */
     bool traced;        /* whether it already has the script's calls */
     uint32_t errors;    /* diagnosed, and not yet raised */
     char message[1024]; /* the first error, without its place */
@@ -76,6 +79,7 @@ typedef struct Context {
     size_t memory_used;
     size_t memory_exempt; /* was in use before the limit began to count */
     uint64_t work_left;   /* in steps, for all that follows; endless outside tests and sandboxes */
+    volatile sig_atomic_t is_interrupted; /* then all work fails, until this is cleared */
     void *spare_blocks[SIZE_CLASSES];
     size_t spare_size;
     Arena *permanent;
@@ -113,7 +117,7 @@ void memory_require(Context *context, size_t size);
 
 _Noreturn void fail_on_work(Context *context);
 static inline void spend_work(Context *context, uint64_t steps) {
-    if (steps > context->work_left) {
+    if (steps > context->work_left || context->is_interrupted) {
         fail_on_work(context);
     }
     context->work_left -= steps;

@@ -4,8 +4,8 @@
 #include <string.h>
 
 void symbols_create(Context *context) {
-    static const char *const reserved[] = {"\xFF", "\xFF<>", "\xFF|", "+",  "-",
-                                           "<>",   "()",     "(+)",   "{}", "{+}"};
+    static const char *const reserved[] = {"\xFF", "\xFF<>", "\xFF|", "+",   "-",         "<>",
+                                           "()",   "(+)",    "{}",    "{+}", "(any word)"};
     context->symbols = arena_new(context->permanent, Interner);
     context->symbols->arena = context->permanent;
     for (size_t i = 0; i < COUNT_OF(reserved); i++) {

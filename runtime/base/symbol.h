@@ -20,6 +20,8 @@ enum {
     SYMBOL_JOINED_TUPLE,
     SYMBOL_SET,
     SYMBOL_JOINED_SET,
+    SYMBOL_ANY_WORD, /* the one daughter of an open entry has this name, and the word as its
+                        argument */
 };
 
 void symbols_create(Context *context);

@@ -31,16 +31,30 @@ void text_add(Text *text, const char *string) {
     text_append(text, slice_of(string));
 }
 
+static void add_formatted(Text *text, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    const size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    vector_reserve(text->arena, text, length + 1);
+    vsnprintf(text->items + text->count, length + 1, format, arguments);
+    text->count += (uint32_t)length;
+}
+
 void text_format(Text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    add_formatted(text, format, arguments);
     va_end(arguments);
-    vector_reserve(text->arena, text, length + 1);
+}
+
+const char *format_string(Arena *arena, const char *format, ...) {
+    Text text = {.arena = arena};
+    va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text->items + text->count, length + 1, format, arguments);
+    add_formatted(&text, format, arguments);
     va_end(arguments);
-    text->count += (uint32_t)length;
+    return text.items;
 }
 
 Slice integer_slice(int64_t number, char *end) {

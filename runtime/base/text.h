@@ -22,6 +22,7 @@ bool slice_equals(Slice slice, const char *string);
 void text_append(Text *text, Slice more);
 void text_add(Text *text, const char *string);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *format_string(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_add_character(Text *text, int32_t code_point);
 
 /* Writes the digits so that they end at `end`, before which there is room for INTEGER_DIGITS. */

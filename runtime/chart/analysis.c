@@ -2,6 +2,7 @@
 #include "runtime/base/diagnostic.h"
 #include "runtime/chart/chart.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -21,6 +22,22 @@ static uint32_t node_of(Search *search, uint32_t item) {
     return search->nodes[item];
 }
 
+/* The goal pays for all that is optional, and each rule gets back what it says. */
+static double saved_cost(const Search *search, const Outcome *outcome) {
+    const Input *input = search->chart->combiner->input;
+    double saved = 0;
+    for (uint32_t i = 0; outcome->rule == GOAL_RULE && i < input->members.count; i++) {
+        saved -= isnan(input->costs[i]) ? 0 : input->costs[i] * input->copies.items[i];
+    }
+    for (uint32_t i = 0;
+         outcome->matches != NONE && i < input->grammar->rules.items[outcome->rule].predicate_count;
+         i++) {
+        const double cost = input->costs[search->analysis->matches.items[outcome->matches + i]];
+        saved += isnan(cost) ? 0 : cost;
+    }
+    return saved;
+}
+
 static void copy_edge(Search *search, uint32_t item, const ChartEdge *found) {
     const Chart *chart = search->chart;
     const CompiledGrammar *grammar = chart->grammar;
@@ -34,10 +51,11 @@ static void copy_edge(Search *search, uint32_t item, const ChartEdge *found) {
     }
     if (found->outcome == NONE) {
         const uint32_t state = chart->items.items[item].group->state;
-        edge.word = grammar->keys.items[chart->combiner->states.items[state].key];
+        edge.word = chart->combiner->states.items[state].word;
     } else {
         const Outcome *outcome = &search->analysis->outcomes.items[found->outcome];
         edge.score = outcome->rule == NONE ? 0 : grammar->rules.items[outcome->rule].score;
+        edge.score += chart->combiner->input->costs == NULL ? 0 : saved_cost(search, outcome);
         const Term **categories = search->analysis->categories;
         if (categories != NULL && outcome->rule != NONE && outcome->rule != GOAL_RULE &&
             categories[outcome->state] == NULL) {
@@ -102,6 +120,9 @@ static void run_search(void *data) {
     if (goal == NONE && analysis->kind == INPUT_SENTENCE) {
         chart_find_fragments(search->chart, search->arena);
     }
+    if (search->chart->combiner->options->trace != NULL) {
+        trace_items(search->chart, goal);
+    }
     analysis->steps = search->chart->combiner->steps;
     const Combiner *combiner = search->chart->combiner;
     if (combiner->options->keeps_categories) {
@@ -109,9 +130,8 @@ static void run_search(void *data) {
     }
     analysis->forest = extract_forest(search, goal);
     if (search->chart->beam.is_pruned) {
-        Text method = {.arena = search->arena};
-        text_format(&method, "chart beam %u", combiner->options->beam);
-        analysis->forest->method = text_string(&method);
+        analysis->forest->method =
+            format_string(search->arena, "chart beam %u", combiner->options->beam);
         analysis->forest->is_pruned = true;
     }
     analysis->forest->maker = analysis;
@@ -125,10 +145,14 @@ Analysis *analyse(Arena *arena, const CompiledGrammar *grammar, InputKind kind, 
                   const SearchOptions *options) {
     Context *context = arena_context(arena);
     Analysis *analysis = arena_new(arena, Analysis);
-    *analysis = (Analysis){.grammar = grammar, .kind = kind, .input = term_copy(arena, input)};
+    *analysis = (Analysis){.grammar = grammar,
+                           .kind = kind,
+                           .input = term_copy(arena, input),
+                           .has_omissions = options->omissions != NULL};
     Arena *scratch = arena_open(context);
     Combiner *combiner = combiner_create(
-        scratch, arena, analysis, input_create(scratch, grammar, kind, analysis->input), options);
+        scratch, arena, analysis,
+        input_create(scratch, grammar, kind, analysis->input, options->omissions), options);
     Search search = {
         .arena = arena,
         .analysis = analysis,

@@ -19,17 +19,28 @@ enum {
 /* Runs a rule's `where` test on a LIST of ground terms. */
 typedef bool (*TestRunner)(void *host, void *test, const Term *values);
 
+/* A predicate that generation may leave unsaid, and what each copy then takes from the score. */
+typedef struct {
+    const Term *predicate;
+    double cost;
+} Omission;
+
+typedef VECTOR(Omission) Omissions;
+
 typedef struct {
     unsigned filters;
     TestRunner run_test;
     void *host;
     Ignored ignored;
+    const Omissions *omissions; /* these two may be NULL */
+    struct Trace *trace;
     bool ignores_tests;
     bool keeps_categories; /* whole, for feature templates */
     uint32_t beam; /* in generation: so many items of one state and size are combined; 0 for all */
     uint32_t
         longest; /* for a whole language: no category is needed whose shortest text is longer */
     const CompiledGrammar *vocabulary; /* likewise: if set, only words that this one has too */
+    bool lists_any_word; /* a whole language has one word that stands for all of the open classes */
 } SearchOptions;
 
 typedef enum {
@@ -47,10 +58,12 @@ typedef struct {
 /* One way in which a step, and perhaps a rule that ends there, applies. It labels an edge. */
 typedef struct {
     uint32_t step;
-    uint32_t rule;    /* NONE where more daughters are to come */
-    uint32_t state;   /* of the item that results */
-    uint32_t said;    /* the cover of the rule's own predicates */
-    uint32_t hidden;  /* a mask: the predicates that must be said by now */
+    uint32_t rule;   /* NONE where more daughters are to come */
+    uint32_t state;  /* of the item that results */
+    uint32_t said;   /* the cover of the rule's own predicates */
+    uint32_t hidden; /* a mask: the predicates that must be said by now */
+    uint32_t
+        closed; /* where predicates are optional: the cover of the indices that are hidden here */
     uint32_t matches; /* where the input predicate for each of the rule's is listed, or NONE */
     uint32_t stuck;   /* a rule whose test can no longer run, or NONE */
 } Outcome;
@@ -67,6 +80,8 @@ typedef struct {
     uint64_t *were_said;        /* those of them that some item said */
     VECTOR(Fragment) fragments; /* the fewest that cover a sentence without a parse */
     uint64_t steps;
+    Symbols open_words; /* of the input, that some open entry takes */
+    bool has_omissions;
     bool is_cut; /* by `longest` */
 } Analysis;
 

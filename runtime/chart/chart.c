@@ -33,6 +33,7 @@ Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count) {
         .group_numbers = {.arena = arena},
         .meeting_numbers = {.arena = arena},
         .is_language = combiner->input->kind == INPUT_NONE,
+        .is_traced = combiner->options->trace != NULL,
         .current = NONE,
         .beam = {.width =
                      combiner->input->kind == INPUT_MEANING || combiner->input->kind == INPUT_WORDS
@@ -45,6 +46,13 @@ Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count) {
 
 static void spend(Chart *chart, uint64_t steps) {
     spend_steps(chart->context, &chart->combiner->steps, steps);
+}
+
+static inline void note(Chart *chart, Encounter encounter, Pair items, uint32_t step,
+                        uint32_t outcome, uint32_t result) {
+    if (chart->is_traced) {
+        trace_meeting(chart, encounter, items, step, outcome, result);
+    }
 }
 
 static Meeting *meeting_at(Chart *chart, uint32_t junction, uint32_t key) {
@@ -253,6 +261,10 @@ static void derive(Chart *chart, uint32_t state, Extent extent, ChartEdge edge) 
         schedule(chart, *number, size);
     }
     add_edge(chart, *number, edge);
+    if (edge.outcome != NONE) {
+        note(chart, MET_BUILT, (Pair){edge.left, edge.right},
+             chart->combiner->analysis->outcomes.items[edge.outcome].step, edge.outcome, *number);
+    }
 }
 
 static bool is_of_use(const Chart *chart, uint32_t state_number, uint32_t from) {
@@ -272,17 +284,22 @@ static void apply(Chart *chart, Range outcomes, Extent daughters, uint32_t left,
         if (outcome->said != EMPTY_COVER) {
             extent.cover = cover_join(chart->covers, extent.cover, outcome->said);
         }
-        if (extent.cover != NONE && is_of_use(chart, outcome->state, extent.from) &&
-            (outcome->hidden == EMPTY_COVER ||
-             cover_exhausts(chart->covers, extent.cover, outcome->hidden))) {
+        if (outcome->closed != EMPTY_COVER && extent.cover != NONE) {
+            extent.cover = cover_join(chart->covers, extent.cover, outcome->closed);
+        }
+        if (extent.cover == NONE ||
+            (outcome->hidden != EMPTY_COVER &&
+             !cover_exhausts(chart->covers, extent.cover, outcome->hidden))) {
+            note(chart, extent.cover == NONE ? MET_OVERLAP : MET_HIDING, (Pair){left, right},
+                 outcome->step, i, NONE);
+        } else if (is_of_use(chart, outcome->state, extent.from)) {
             derive(chart, outcome->state, extent, (ChartEdge){i, left, right, NONE});
         }
     }
 }
 
-void chart_add_word(Chart *chart, uint32_t key, uint32_t from, uint32_t to, uint32_t cover) {
-    derive(chart, combiner_state(chart->combiner, NONE, key, key), (Extent){from, to, cover},
-           (ChartEdge){NONE, NONE, NONE, NONE});
+void chart_add_word(Chart *chart, uint32_t state, uint32_t from, uint32_t to, uint32_t cover) {
+    derive(chart, state, (Extent){from, to, cover}, (ChartEdge){NONE, NONE, NONE, NONE});
 }
 
 void chart_add_empty_rules(Chart *chart, uint32_t junction) {
@@ -308,21 +325,30 @@ static bool follow_link(Chart *chart, Group *group, uint32_t position, Member me
         const Range outcomes = outcomes_of(chart, group, position);
         apply(chart, outcomes, (Extent){group->junction, member.far_end, member.cover}, NONE,
               member.item);
+        if (outcomes.count == 0) {
+            note(chart, MET_CLASH, (Pair){NONE, member.item}, group->links.items[position].step,
+                 NONE, NONE);
+        }
         return outcomes.count > 0;
     }
     spend(chart, 1 + other->members.count);
     for (uint32_t i = 0; i < other->members.count; i++) {
         const Member *partner = &other->members.items[i];
         const uint32_t cover = join(chart, &member, partner);
-        if (cover == NONE) {
+        if (cover == NONE && !chart->is_traced) {
             continue;
         }
         const Range outcomes = outcomes_of(chart, group, position);
-        if (outcomes.count == 0) {
-            return false;
-        }
         const Member *left = group->is_finished ? partner : &member;
         const Member *right = group->is_finished ? &member : partner;
+        if (outcomes.count == 0 || cover == NONE) {
+            note(chart, outcomes.count == 0 ? MET_CLASH : MET_OVERLAP,
+                 (Pair){left->item, right->item}, group->links.items[position].step, NONE, NONE);
+            if (chart->is_traced) {
+                continue;
+            }
+            return false;
+        }
         apply(chart, outcomes, (Extent){left->far_end, right->far_end, cover}, left->item,
               right->item);
     }
@@ -341,6 +367,7 @@ void chart_run(Chart *chart) {
             continue;
         }
         chart->items.items[chart->current].is_combined = true;
+        note(chart, MET_TAKEN, (Pair){NONE, chart->current}, NONE, NONE, NONE);
         const Member member = {chart->current, item.far_end, item.cover,
                                item.cover == EMPTY_COVER || chart->is_language
                                    ? 0
@@ -362,11 +389,15 @@ uint32_t chart_add_goal(Chart *chart, uint32_t end, uint32_t cover) {
     const CompiledGrammar *grammar = chart->grammar;
     const uint32_t wanted = grammar->steps.items[GOAL_STEP].key;
     const uint32_t count = chart->items.count;
+    const Input *input = chart->combiner->input;
     uint32_t goal = NONE;
     for (uint32_t i = 0; i < count; i++) {
         const Item item = chart->items.items[i];
-        if (item.far_end != end || (item.cover != cover && !chart->is_language) ||
-            !item.group->is_finished || item.group->junction != 0) {
+        const bool is_whole = input->costs != NULL
+                                  ? cover_exhausts(chart->covers, item.cover, input->required)
+                                  : item.cover == cover || chart->is_language;
+        if (item.far_end != end || !is_whole || !item.group->is_finished ||
+            item.group->junction != 0) {
             continue;
         }
         const uint32_t key = chart->combiner->states.items[item.group->state].key;
@@ -375,7 +406,9 @@ uint32_t chart_add_goal(Chart *chart, uint32_t end, uint32_t cover) {
             continue;
         }
         const Range outcomes = combine(chart->combiner, GOAL_STEP, NONE, item.group->state);
-        if (outcomes.count > 0) {
+        if (outcomes.count > 0 &&
+            cover_join(chart->covers, item.cover,
+                       chart->combiner->analysis->outcomes.items[outcomes.first].closed) != NONE) {
             goal =
                 goal != NONE ? goal : add_item(chart, (Item){item.group, end, cover, NONE, true});
             add_edge(chart, goal, (ChartEdge){outcomes.first, NONE, i, NONE});

@@ -13,6 +13,7 @@
 #define VLOT_CHART_CHART_H
 
 #include "runtime/chart/combiner.h"
+#include "runtime/chart/trace.h"
 
 typedef struct {
     uint32_t item, far_end, cover;
@@ -73,7 +74,7 @@ typedef struct {
     bool is_pruned;
 } Beam;
 
-typedef struct {
+typedef struct Chart {
     Context *context;
     Arena *arena;
     const CompiledGrammar *grammar;
@@ -86,7 +87,7 @@ typedef struct {
     VECTOR(struct Meeting *) meetings;
     Table item_numbers, group_numbers, meeting_numbers;
     Numbers agenda;
-    bool is_language;
+    bool is_language, is_traced;
     VECTOR(Numbers) longer; /* for a whole language or under a beam, the agenda for each size */
     Beam beam;
     Numbers wanted_keys; /* by the groups made since this was last emptied */
@@ -94,7 +95,7 @@ typedef struct {
 } Chart;
 
 Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count);
-void chart_add_word(Chart *chart, uint32_t key, uint32_t from, uint32_t to, uint32_t cover);
+void chart_add_word(Chart *chart, uint32_t state, uint32_t from, uint32_t to, uint32_t cover);
 void chart_add_empty_rules(Chart *chart, uint32_t junction);
 
 /* Combines items until the agenda is empty. */

@@ -48,8 +48,8 @@ uint32_t combiner_state(Combiner *combiner, uint32_t step, uint32_t term, uint32
     if (*number == NONE) {
         const bool has_parts = step == NONE && is_snapshot(combiner, term);
         const State state = {step, term, key,
-                             has_parts ? add_signature(combiner, combiner->mother)
-                                       : OPEN_SIGNATURE};
+                             has_parts ? add_signature(combiner, combiner->mother) : OPEN_SIGNATURE,
+                             NO_SYMBOL};
         *number = combiner->states.count;
         vector_push(combiner->arena, &combiner->states, state);
     }
@@ -265,4 +265,47 @@ Range combine(Combiner *combiner, uint32_t step, uint32_t before, uint32_t daugh
         vector_push(combiner->arena, &combiner->ranges, range);
     }
     return range;
+}
+
+uint32_t combiner_word(Combiner *combiner, Symbol word) {
+    const CompiledGrammar *grammar = combiner->grammar;
+    const uint32_t own_key = word == SYMBOL_ANY_WORD ? KEY_ANY : name_use(grammar, word).word_key;
+    const uint32_t key = own_key != KEY_ANY ? own_key : name_use(grammar, SYMBOL_ANY_WORD).word_key;
+    if (key == KEY_ANY) {
+        return NONE;
+    }
+    uint32_t term = key;
+    if (own_key == KEY_ANY) {
+        load_registers(combiner, NONE);
+        combiner->mother = add_any_word(&combiner->matcher.heap, word);
+        snapshot_take(&combiner->matcher.heap, &combiner->mother, 1, &combiner->snapshot);
+        term = grammar->keys.count + intern_numbers(&combiner->snapshots, &combiner->snapshot);
+    }
+    const uint32_t state = combiner_state(combiner, NONE, term, key);
+    combiner->states.items[state].word = word;
+    const NumberSlice steps = index_get(&grammar->first_steps, key);
+    for (uint32_t i = 0; own_key == KEY_ANY && i < steps.count; i++) {
+        if (combine(combiner, steps.items[i], NONE, state).count > 0) {
+            vector_push(combiner->result_arena, &combiner->analysis->open_words, word);
+            return state;
+        }
+    }
+    return own_key == KEY_ANY ? NONE : state;
+}
+
+const Term *combiner_explain(Combiner *combiner, uint32_t step, uint32_t before, uint32_t daughter,
+                             Arena *arena) {
+    const Step *own = &combiner->grammar->steps.items[step];
+    load_registers(combiner, before);
+    if (match_daughter(combiner, own, daughter)) {
+        return NULL;
+    }
+    load_registers(combiner, before);
+    const Address wanted = build(combiner, own->program);
+    TermBuilder builder = {.arena = arena};
+    TermReader reader = term_reader_create(&combiner->matcher.heap, &builder);
+    if (wanted != NONE && heap_is_acyclic(&combiner->matcher.heap)) {
+        term_read(&reader, wanted);
+    }
+    return builder.items;
 }

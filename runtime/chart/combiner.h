@@ -19,6 +19,7 @@ typedef struct {
     uint32_t step; /* NONE for a finished category or a word */
     uint32_t term;
     uint32_t key, signature; /* if finished */
+    Symbol word;             /* if it is one */
 } State;
 
 typedef struct {
@@ -59,6 +60,13 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
                           const SearchOptions *options);
 
 uint32_t combiner_state(Combiner *combiner, uint32_t step, uint32_t term, uint32_t key);
+
+/* The state of a word: one that the grammar has, or else one that an open entry takes; or NONE. */
+uint32_t combiner_word(Combiner *combiner, Symbol word);
+
+/* What `step` wants after `before`, if `daughter` is not that; else NULL. */
+const Term *combiner_explain(Combiner *combiner, uint32_t step, uint32_t before, uint32_t daughter,
+                             Arena *arena);
 
 /* A finished state's category. */
 const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena);

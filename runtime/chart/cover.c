@@ -116,3 +116,9 @@ bool cover_add_to(const Covers *covers, uint32_t cover, uint64_t *bits) {
     }
     return is_new;
 }
+
+uint32_t cover_count(const Covers *covers, uint32_t cover, uint32_t member) {
+    const Counter counter = covers->counters[member];
+    return (uint32_t)(words_of(covers, cover)[counter.word] >> counter.shift &
+                      largest_count(counter));
+}

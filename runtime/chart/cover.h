@@ -32,6 +32,8 @@ uint32_t cover_of(Covers *covers, NumberSlice members);
 
 uint32_t cover_mask(Covers *covers, NumberSlice members);
 
+uint32_t cover_count(const Covers *covers, uint32_t cover, uint32_t member);
+
 /* Whether the cover has every copy of each member in the mask. */
 bool cover_exhausts(const Covers *covers, uint32_t cover, uint32_t mask);
 

@@ -46,6 +46,22 @@ static void select_by_symbol(Selection *selection, Symbol symbol) {
     }
 }
 
+/* Any constant of the input can be a word, if it is one token and the grammar does not have it. */
+static void add_open_words(Chart *chart) {
+    const Symbols *symbols = &chart->combiner->input->symbols;
+    for (uint32_t i = 0; i < symbols->count; i++) {
+        Slice rest = symbol_slice(chart->context, symbols->items[i]);
+        Slice first = {0};
+        const size_t length = rest.length;
+        const bool is_new = slice_next_word(&rest, &first) && first.length == length &&
+                            name_use(chart->grammar, symbols->items[i]).word_key == KEY_ANY;
+        const uint32_t state = is_new ? combiner_word(chart->combiner, symbols->items[i]) : NONE;
+        if (state != NONE) {
+            chart_add_word(chart, state, 0, 0, EMPTY_COVER);
+        }
+    }
+}
+
 static void add_free_words(Chart *chart) {
     const CompiledGrammar *grammar = chart->grammar;
     const Input *input = chart->combiner->input;
@@ -72,20 +88,26 @@ static void add_free_words(Chart *chart) {
     /* The word that was written first is then combined first, and listed first among equals. */
     numbers_make_set(selection.words.items, selection.words.count);
     while (selection.words.count > 0) {
-        chart_add_word(chart, vector_pop(&selection.words), 0, 0, EMPTY_COVER);
+        const Symbol word = grammar->keys.items[vector_pop(&selection.words)];
+        if (word == SYMBOL_ANY_WORD) {
+            add_open_words(chart);
+        } else {
+            chart_add_word(chart, combiner_word(chart->combiner, word), 0, 0, EMPTY_COVER);
+        }
     }
 }
 
 static bool add_input_words(Chart *chart) {
     const Terms *words = &chart->combiner->input->members;
+    bool are_known = true;
     for (uint32_t i = words->count; i-- > 0;) {
-        const uint32_t key = name_use(chart->grammar, words->items[i]->symbol).word_key;
-        if (key == KEY_ANY) {
-            return false;
+        const uint32_t state = combiner_word(chart->combiner, words->items[i]->symbol);
+        are_known = are_known && state != NONE;
+        if (are_known) {
+            chart_add_word(chart, state, 0, 0, cover_of(chart->covers, (NumberSlice){&i, 1}));
         }
-        chart_add_word(chart, key, 0, 0, cover_of(chart->covers, (NumberSlice){&i, 1}));
     }
-    return true;
+    return are_known;
 }
 
 /* Items are combined shortest first, so each knows its length by then (Knuth 1977). */
@@ -95,9 +117,14 @@ static uint32_t generate_language(Chart *chart) {
     chart_add_empty_rules(chart, 0);
     chart_run(chart);
     for (uint32_t key = grammar->keys.count; key-- > grammar->first_word_key;) {
-        if (vocabulary == NULL ||
-            name_use(vocabulary, grammar->keys.items[key]).word_key != KEY_ANY) {
-            chart_add_word(chart, key, 0, 0, 1);
+        const Symbol word = grammar->keys.items[key];
+        const bool is_wanted =
+            word == SYMBOL_ANY_WORD
+                ? chart->combiner->options->lists_any_word
+                : vocabulary == NULL || name_use(vocabulary, word).word_key != KEY_ANY;
+        const uint32_t state = is_wanted ? combiner_word(chart->combiner, word) : NONE;
+        if (state != NONE) {
+            chart_add_word(chart, state, 0, 0, 1);
         }
     }
     chart_run(chart);

@@ -3,6 +3,8 @@
 #include "runtime/base/diagnostic.h"
 #include "runtime/term/bag.h"
 
+#include <math.h>
+
 static void collect_members(Input *input, Arena *arena, const Term *term) {
     Interner seen = {.arena = arena};
     for_each_child (member, term) {
@@ -55,8 +57,25 @@ static void compile_predicates(Input *input, Arena *arena) {
     }
 }
 
-Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind,
-                    const Term *term) {
+static void set_costs(Input *input, Arena *arena, const Omissions *omissions) {
+    Numbers required = {0};
+    input->costs = arena_array(arena, double, input->members.count);
+    for (uint32_t i = 0; i < input->members.count; i++) {
+        input->costs[i] = NAN;
+        for (uint32_t j = 0; j < omissions->count; j++) {
+            input->costs[i] = term_equal(omissions->items[j].predicate, input->members.items[i])
+                                  ? omissions->items[j].cost
+                                  : input->costs[i];
+        }
+        if (isnan(input->costs[i])) {
+            vector_push(arena, &required, i);
+        }
+    }
+    input->required = cover_mask(&input->covers, (NumberSlice){required.items, required.count});
+}
+
+Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *term,
+                    const Omissions *omissions) {
     Input *input = arena_new(arena, Input);
     *input = (Input){
         .grammar = grammar,
@@ -66,7 +85,13 @@ Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind
     };
     collect_members(input, arena, term);
     index_symbols(input, arena);
+    for (uint32_t i = 0; omissions != NULL && i < input->symbols.count; i++) {
+        vector_push(arena, &input->copies, 1);
+    }
     input->covers = covers_create(arena, &input->copies);
+    if (omissions != NULL) {
+        set_costs(input, arena, omissions);
+    }
     if (kind == INPUT_MEANING) {
         compile_predicates(input, arena);
     }

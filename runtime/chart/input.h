@@ -10,7 +10,9 @@ typedef struct {
     InputKind kind;
     uint32_t longest; /* without an input, the most words that matter */
     Terms members;
-    Numbers copies; /* by member */
+    Numbers copies;    /* by member */
+    double *costs;     /* by member: of leaving it out, or NaN; NULL where none is optional */
+    uint32_t required; /* the mask of the others */
     Covers covers;
     Symbols symbols;      /* that the members mention */
     Table symbol_numbers; /* each one's place in `symbols` */
@@ -20,7 +22,16 @@ typedef struct {
     Numbers programs; /* by member: builds the predicate */
 } Input;
 
-Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *term);
+Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *term,
+                    const Omissions *omissions);
+
+/*
+ * Where predicates are optional, hiding an index does not show that all of them were said. So each
+ * symbol has a counter too, after the members', and no two variables can both hide it.
+ */
+static inline uint32_t input_symbol_counter(const Input *input, Symbol symbol) {
+    return input->members.count + table_get(&input->symbol_numbers, symbol, 0);
+}
 
 /* The members that have the symbol anywhere, and those that have it in an argument. */
 NumberSlice input_mentions(const Input *input, Symbol symbol);

@@ -13,6 +13,7 @@ static void find_unknown_words(Arena *arena, const Analysis *analysis, Obstacles
     Interner seen = {.arena = arena};
     for_each_child (word, analysis->input) {
         if (name_use(grammar, word->symbol).word_key != KEY_ANY ||
+            numbers_contain(&analysis->open_words, word->symbol) ||
             !interner_add(&seen, &word->symbol, sizeof word->symbol)) {
             continue;
         }

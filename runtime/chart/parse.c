@@ -27,33 +27,35 @@ static const uint64_t *find_expected(Chart *chart, const uint64_t *possible, Num
     return expected;
 }
 
-static bool are_all_known(const CompiledGrammar *grammar, const Term *words) {
-    for_each_child (word, words) {
-        if (name_use(grammar, word->symbol).word_key == KEY_ANY) {
-            return false;
-        }
+/* NULL if some word has none. */
+static const uint32_t *states_of_words(Chart *chart, const Term *words) {
+    uint32_t *states = arena_array(chart->arena, uint32_t, words->size);
+    bool are_known = true;
+    for (uint32_t i = 0; i + 1 < words->size; i++) {
+        states[i] = combiner_word(chart->combiner, words[i + 1].symbol);
+        are_known = are_known && states[i] != NONE;
     }
-    return true;
+    return are_known ? states : NULL;
 }
 
 uint32_t chart_parse(Chart *chart, const Term *words) {
     const CompiledGrammar *grammar = chart->grammar;
     const unsigned filters = grammar->has_open_names ? 0 : chart->combiner->options->filters;
     const uint32_t length = words->size - 1;
-    if (!are_all_known(grammar, words)) {
+    const uint32_t *states = states_of_words(chart, words);
+    if (states == NULL) {
         return NONE;
     }
     Numbers stack = {0};
     vector_push(chart->arena, &chart->wanted_keys, grammar->steps.items[GOAL_STEP].key);
     for (uint32_t at = 0; at <= length; at++) {
         Junction *junction = &chart->junctions[at];
-        junction->next_word =
-            at < length ? name_use(grammar, words[at + 1].symbol).word_key : KEY_ANY;
+        junction->next_word = at < length ? chart->combiner->states.items[states[at]].key : KEY_ANY;
         if ((filters & FILTER_LOOKAHEAD) != 0) {
             junction->possible = find_possible(chart, junction->next_word, &stack);
         }
         if (at > 0) {
-            chart_add_word(chart, junction[-1].next_word, at - 1, at, EMPTY_COVER);
+            chart_add_word(chart, states[at - 1], at - 1, at, EMPTY_COVER);
         }
         chart_add_empty_rules(chart, at);
         chart_run(chart);

@@ -163,7 +163,8 @@ MeaningListing *meanings_of_forest(Arena *arena, const Forest *forest) {
     listing->forest = forest;
     listing->derivations = listing_create(arena, forest, view_meaning, listing);
     move_to_next_derivation(listing);
-    if (analysis->kind == INPUT_MEANING || !analysis->grammar->has_predicates) {
+    if ((analysis->kind == INPUT_MEANING && !analysis->has_omissions) ||
+        !analysis->grammar->has_predicates) {
         listing->derivations = NULL; /* all derivations mean the same */
     }
     return listing;
@@ -224,12 +225,23 @@ const Term *meanings_next(MeaningListing *listing) {
     return NULL;
 }
 
+static bool is_open_word(const CompiledGrammar *grammar, const Term *predicate, const Term *node) {
+    uint32_t position = 0;
+    for_each_child (argument, term_arguments(predicate)) {
+        if (argument == node) {
+            return table_get(&grammar->open_places, term_name(predicate), position) != NONE;
+        }
+        position++;
+    }
+    return false;
+}
+
 const Term *canonical_meaning(Arena *arena, const CompiledGrammar *grammar, const Term *bag) {
     Term *copy = arena_copy(arena, bag, bag->size * sizeof *bag);
     for_each_child (predicate, bag) {
         for (const Term *node = predicate + 1; node < term_after(predicate); node++) {
             if (node->kind == TERM_CONSTANT && node[-1].kind != TERM_STRUCTURE &&
-                is_index(grammar, node->symbol)) {
+                is_index(grammar, node->symbol) && !is_open_word(grammar, predicate, node)) {
                 copy[node - bag].kind = TERM_VARIABLE;
             }
         }

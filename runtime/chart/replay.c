@@ -74,6 +74,9 @@ static Played play_edge(Player *player, const Edge *edge) {
     const CompiledGrammar *grammar = player->analysis->grammar;
     Played piece = edge->tail_count == 2 ? vector_pop(&player->pieces) : (Played){.category = NONE};
     if (edge->label == NONE) {
+        if (name_use(grammar, edge->word).word_key == KEY_ANY) {
+            piece.category = add_any_word(&player->replay->matcher.heap, edge->word);
+        }
         return piece;
     }
     const Outcome *outcome = &player->analysis->outcomes.items[edge->label];

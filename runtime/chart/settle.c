@@ -8,6 +8,8 @@
 
 #include "runtime/term/snapshot.h"
 
+#include <math.h>
+
 typedef struct {
     Combiner *combiner;
     Heap *heap;
@@ -94,6 +96,11 @@ static bool settle_test(Settlement *settlement, const Pending *test) {
     TermBuilder builder = {.arena = settlement->scratch};
     TermReader reader = term_reader_create(settlement->heap, &builder);
     term_read(&reader, test->term);
+    for_each_node (node, builder.items) {
+        if (node->kind == TERM_CONSTANT && node->symbol == SYMBOL_ANY_WORD) {
+            return true; /* it stands for whichever word passes */
+        }
+    }
     if (term_is_ground(builder.items)) {
         const Declaration *declaration = combiner->grammar->rules.items[test->subject].declaration;
         return combiner->options->run_test(combiner->options->host, declaration->test,
@@ -182,6 +189,22 @@ static bool is_any_unfinished(const Combiner *combiner, const Numbers *members) 
     return false;
 }
 
+/* Adds the predicates that must be said by now. */
+static void hide_index(Combiner *combiner, Symbol index, Numbers *needed) {
+    Input *input = combiner->input;
+    const NumberSlice members = input_uses(input, index);
+    for (uint32_t i = 0; i < members.count; i++) {
+        if (input->costs == NULL || isnan(input->costs[members.items[i]])) {
+            vector_push(combiner->arena, needed, members.items[i]);
+        }
+    }
+    if (input->costs != NULL) {
+        const uint32_t counter = input_symbol_counter(input, index);
+        combiner->outcome.closed = cover_join(&input->covers, combiner->outcome.closed,
+                                              cover_of(&input->covers, (NumberSlice){&counter, 1}));
+    }
+}
+
 /* Checks the labels that the snapshot left out. */
 static bool settle_labels(Combiner *combiner) {
     const Heap *heap = &combiner->matcher.heap;
@@ -201,8 +224,7 @@ static bool settle_labels(Combiner *combiner) {
             return false;
         }
         if (may_hide) {
-            const NumberSlice members = input_uses(combiner->input, cell_symbol(label));
-            numbers_append(combiner->arena, needed, members.items, members.count);
+            hide_index(combiner, cell_symbol(label), needed);
         } else {
             keep(combiner, &(Pending){PENDING_INDEX, cell_symbol(label), 0, address});
         }
@@ -250,7 +272,7 @@ static void add_outcome(Combiner *combiner) {
 
 void settle(Combiner *combiner) {
     Heap *heap = &combiner->matcher.heap;
-    combiner->outcome.hidden = EMPTY_COVER;
+    combiner->outcome.hidden = combiner->outcome.closed = EMPTY_COVER;
     combiner->outcome.stuck = NONE;
     combiner->settled.count = 0;
     spend_steps(combiner->context, &combiner->steps, heap->cells.count);

@@ -98,8 +98,10 @@ static void lint_cycles(Linter *linter, LinkFilter keeps, const char *fault) {
 
 static void lint_language(void *data) {
     Linter *linter = data;
+    SearchOptions options = *linter->options;
+    options.lists_any_word = true;
     linter->backbone = language_backbone(
-        language_create(linter->scratch, linter->grammar, linter->options), SHORT_SENTENCE);
+        language_create(linter->scratch, linter->grammar, &options), SHORT_SENTENCE);
     if (linter->backbone->longest == NONE) {
         lint_unused(linter);
     }

@@ -57,13 +57,30 @@ static void note_line(Linter *linter, Symbol feature, Symbol value, uint32_t lin
     *known = *known == NONE || *known == line ? line : MANY_LINES;
 }
 
+/* As in `np[+joined] -> np[-joined] "and" np`, where the feature keeps the rule from its own
+ * mother. */
+static bool limits_own_rule(const Linter *linter, const Term *category, const Term *feature) {
+    if (linter->rule == NULL || category == linter->rule->mother ||
+        feature[1].kind != TERM_CONSTANT ||
+        term_name(category) != term_name(linter->rule->mother)) {
+        return false;
+    }
+    for_each_node (node, linter->rule->mother) {
+        if (node->kind == TERM_FEATURE && node->symbol == feature->symbol) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void note_features(Linter *linter, const Term *category) {
     for_each_node (node, category) {
         if (node->kind != TERM_FEATURE) {
             continue;
         }
         const uint32_t line = linter->rule == NULL ? MANY_LINES : line_of(linter->rule);
-        note_line(linter, node->symbol, NO_SYMBOL, line);
+        note_line(linter, node->symbol, NO_SYMBOL,
+                  limits_own_rule(linter, category, node) ? MANY_LINES : line);
         for (const Term *value = node + 1; value < term_after(node) && value->kind <= TERM_CHOICE;
              value++) {
             if (value->kind == TERM_CONSTANT) {

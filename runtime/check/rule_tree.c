@@ -80,10 +80,13 @@ static bool unify_node(Arena *arena, RuleTree *tree, const CompiledGrammar *gram
     Numbers steps = {0};
     list_rule_steps(arena, grammar, rule, &steps);
     for (uint32_t i = 0; i < steps.count; i++) {
+        const Step *step = &grammar->steps.items[steps.items[i]];
         if (node->daughters.items[i] == NONE) {
+            if (!step->is_bare) {
+                build_part(tree, grammar, step->program, 0); /* an open entry's variable */
+            }
             continue;
         }
-        const Step *step = &grammar->steps.items[steps.items[i]];
         const Address wanted = build_part(tree, grammar, step->program, step->carried);
         const Address found = tree->nodes.items[node->daughters.items[i]].mother;
         if (wanted == NONE) {

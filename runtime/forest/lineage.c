@@ -220,9 +220,8 @@ Forest *forest_of_first(Arena *arena, const Forest *forest, uint32_t count,
         has_more = listing_next(listing, &derivation);
     }
     Forest *first = forest_finish(arena, &builder, builder.edges.count == 0 ? NONE : 0);
-    Text method = {.arena = arena};
-    text_format(&method, "list of the %u best", count);
-    forest_adopt(first, forest, NO_SYMBOL, text_string(&method))->is_pruned |= has_more;
+    forest_adopt(first, forest, NO_SYMBOL, format_string(arena, "list of the %u best", count))
+        ->is_pruned |= has_more;
     arena_close(builder.arena);
     return first;
 }

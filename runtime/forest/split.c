@@ -372,13 +372,11 @@ Forest *forest_split(Arena *arena, const Forest *forest, Scorer *scorer, uint32_
     }
     const uint32_t root = add_root(&splitter);
     Forest *product = forest_finish(arena, &splitter.builder, root);
-    Text method = {.arena = arena};
-    if (splitter.beam == EXACT_SEARCH) {
-        text_format(&method, "exact %s product", scorer->name);
-    } else {
-        text_format(&method, "%s cube pruning with beam %u", scorer->name, splitter.beam);
-    }
-    forest_adopt(product, forest, NO_SYMBOL, text_string(&method))->is_pruned |= splitter.is_pruned;
+    const char *method =
+        splitter.beam == EXACT_SEARCH
+            ? format_string(arena, "exact %s product", scorer->name)
+            : format_string(arena, "%s cube pruning with beam %u", scorer->name, splitter.beam);
+    forest_adopt(product, forest, NO_SYMBOL, method)->is_pruned |= splitter.is_pruned;
     arena_close(splitter.arena);
     return product;
 }

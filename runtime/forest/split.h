@@ -38,4 +38,7 @@ typedef struct Scorer {
 /* With a beam, each node keeps so many edges at most, chosen by cube pruning (Chiang 2007). */
 Forest *forest_split(Arena *arena, const Forest *forest, Scorer *scorer, uint32_t beam);
 
+/* length.c: keeps the derivations of at most so many words. */
+Forest *forest_up_to(Arena *arena, const Forest *forest, uint32_t words);
+
 #endif

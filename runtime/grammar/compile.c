@@ -21,8 +21,9 @@ typedef struct {
 } Compiler;
 
 static uint32_t key_of(const CompiledGrammar *grammar, const Term *term) {
-    return term->kind == TERM_WORD ? grammar->names[term->symbol].word_key
-                                   : grammar->names[term_name(term)].category_key;
+    return is_word_daughter(term)
+               ? grammar->names[term->kind == TERM_WORD ? term->symbol : SYMBOL_ANY_WORD].word_key
+               : grammar->names[term_name(term)].category_key;
 }
 
 static uint32_t compile_term(Compiler *compiler, const Term *term) {

@@ -75,7 +75,9 @@ typedef struct {
     Index mothers;               /* by step: the keys of the rules that pass through it */
     Index first_steps;           /* by key */
 
-    uint64_t *nullable;       /* keys that may cover no words */
+    Table open_places;  /* by a predicate's name and an argument's position: those where an open
+                           entry has its word */
+    uint64_t *nullable; /* keys that may cover no words */
     Index corner_of, corners; /* by key: what it can begin, and what it can begin with */
     Index rules_by_symbol;    /* by `rarest_symbol` */
     QuickCheck quick_check;
@@ -95,6 +97,11 @@ static inline NumberSlice program_of(const CompiledGrammar *grammar, uint32_t pr
 static inline NumberSlice predicate_program(const CompiledGrammar *grammar, const Rule *rule,
                                             uint32_t position) {
     return program_of(grammar, grammar->predicate_programs.items[rule->first_program + position]);
+}
+
+static inline Address add_any_word(Heap *heap, Symbol word) {
+    const Address atom = heap_add(heap, make_cell(CELL_ATOM, word));
+    return heap_add_structure(heap, SYMBOL_ANY_WORD, &atom, 1);
 }
 
 /* Appends the steps of the rule's daughters, in order. */

@@ -207,7 +207,7 @@ static void add_daughters(Expander *expander, TermBuilder *builder, const Term *
     for_each_child (daughter, daughters) {
         if (daughter->kind == TERM_GROUP || daughter->kind == TERM_SEQUENCE) {
             add_daughters(expander, builder, daughter, mother);
-        } else if (daughter->kind == TERM_WORD) {
+        } else if (is_word_daughter(daughter)) {
             term_add(builder, daughter);
         } else if (daughter->kind == TERM_HEAD) {
             add_category(expander, builder, share_head_features(expander, daughter + 1, mother));

@@ -161,6 +161,10 @@ uint32_t grammar_family_size(const Grammar *grammar, uint32_t first) {
 }
 
 void print_words_quoted(Text *text, const Term *words) {
+    if (open_word(words) != NULL) {
+        term_print(text, open_word(words));
+        return;
+    }
     Text joined = {.arena = text->arena};
     term_print_words(&joined, words);
     text_add_quoted(text, text_slice(&joined));
@@ -200,9 +204,15 @@ const char *declaration_describe(Arena *arena, const Declaration *declaration) {
     return text_string(&text);
 }
 
+const Term *open_word(const Term *daughters) {
+    return daughters->size > 1 && daughters[1].kind != TERM_WORD && is_word_daughter(daughters + 1)
+               ? term_arguments(daughters + 1) + 1
+               : NULL;
+}
+
 bool declaration_is_lexical(const Declaration *declaration) {
     for_each_child (daughter, declaration->daughters) {
-        if (daughter->kind != TERM_WORD) {
+        if (!is_word_daughter(daughter)) {
             return false;
         }
     }

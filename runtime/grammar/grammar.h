@@ -64,6 +64,15 @@ Grammar *grammar_create(Arena *arena, Symbol name, Location location);
 /* Fails on a term that cannot stand in its place, or on an impossible weight. */
 void declaration_check(Context *context, const Declaration *declaration);
 
+static inline bool is_word_daughter(const Term *daughter) {
+    return daughter->kind == TERM_WORD ||
+           (daughter->kind == TERM_STRUCTURE && daughter[1].symbol == SYMBOL_ANY_WORD);
+}
+
+/* The variable of an open entry, which stands for any word that the grammar does not have; else
+ * NULL. */
+const Term *open_word(const Term *daughters);
+
 /* Whether it has words, and no other daughters. */
 bool declaration_is_lexical(const Declaration *declaration);
 

@@ -46,10 +46,20 @@ static void survey_category(Survey *survey, const Term *category) {
     }
 }
 
+static void note_open_places(Survey *survey, const Term *predicate, const Term *variable) {
+    uint32_t position = 0;
+    for_each_child (argument, term_arguments(predicate)) {
+        if (variable != NULL && term_equal(argument, variable)) {
+            *table_at(&survey->grammar->open_places, term_name(predicate), position) = true;
+        }
+        position++;
+    }
+}
+
 static void survey_rule(Survey *survey, const FlatRule *rule) {
     survey_category(survey, rule->mother);
     for_each_child (daughter, rule->daughters) {
-        if (daughter->kind != TERM_WORD) {
+        if (!is_word_daughter(daughter)) {
             survey_category(survey, daughter);
         }
     }
@@ -58,6 +68,7 @@ static void survey_rule(Survey *survey, const FlatRule *rule) {
             survey->grammar->has_predicates = true;
             if (predicate->kind == TERM_STRUCTURE) {
                 survey_term(survey, term_arguments(predicate), false);
+                note_open_places(survey, predicate, open_word(rule->daughters));
             }
         }
     }
@@ -76,8 +87,10 @@ static void number_helpers_and_words(Survey *survey, const FlatRules *rules) {
     grammar->first_word_key = grammar->keys.count;
     for (uint32_t i = 0; i < rules->count; i++) {
         for_each_child (daughter, rules->items[i].daughters) {
-            if (daughter->kind == TERM_WORD) {
-                add_key(survey, &grammar->names[daughter->symbol].word_key, daughter->symbol);
+            if (is_word_daughter(daughter)) {
+                const Symbol word =
+                    daughter->kind == TERM_WORD ? daughter->symbol : SYMBOL_ANY_WORD;
+                add_key(survey, &grammar->names[word].word_key, word);
             }
         }
     }
@@ -85,6 +98,7 @@ static void number_helpers_and_words(Survey *survey, const FlatRules *rules) {
 
 void survey_names(CompiledGrammar *grammar, Arena *arena, const FlatGrammar *flat) {
     Survey survey = {grammar, arena, false};
+    grammar->open_places.arena = arena;
     grammar->name_count = symbol_count(arena_context(arena));
     grammar->names = arena_array(arena, NameUse, grammar->name_count);
     vector_push(arena, &grammar->keys, NO_SYMBOL);

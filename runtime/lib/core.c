@@ -37,6 +37,9 @@ static Value write_plainly(const Call *call) {
 }
 
 static Value print_error(const Call *call) {
+    if (call->vm->output != NULL) {
+        fflush(call->vm->output); /* so that the two keep their order in one file */
+    }
     return print_to(call, call->vm->context->messages, " ", "\n");
 }
 

@@ -20,6 +20,11 @@ static void mark_grammar(Vm *vm, const Handle *handle) {
 const HandleClass grammar_class = {"grammar", mark_grammar, NULL};
 static const HandleClass compiled_class = {"compiled grammar", NULL, NULL};
 
+/* Where it is written, even if that is in the library. */
+static Location place_of(const Call *call) {
+    return frame_location(&vector_last(&call->vm->frames));
+}
+
 Value grammar_value(Vm *vm, Symbol name, Location location) {
     Arena *arena = arena_open(vm->context);
     GrammarValue *data = arena_new(arena, GrammarValue);
@@ -50,7 +55,7 @@ const CompiledGrammar *grammar_argument(const Call *call, uint32_t position) {
 }
 
 static Value declare_lexicon(const Call *call) {
-    return grammar_value(call->vm, symbol_argument(call, 0), vm_location(call->vm));
+    return grammar_value(call->vm, symbol_argument(call, 0), place_of(call));
 }
 
 static Value declare_grammar(const Call *call) {
@@ -72,7 +77,7 @@ static Grammar *target_of(const Call *call) {
 }
 
 static PlacedTerm placed_argument(const Call *call, uint32_t position) {
-    return (PlacedTerm){call->arguments[position].term->root, vm_location(call->vm)};
+    return (PlacedTerm){call->arguments[position].term->root, place_of(call)};
 }
 
 static Symbol name_argument(const Call *call, uint32_t position) {
@@ -96,7 +101,7 @@ static Value declare_sort(const Call *call) {
     const Value members = value_of_part(call->vm, NULL, call->arguments[2].term->root);
     grammar_add_sort(
         target_of(call), name_argument(call, 1),
-        (PlacedTerm){term_fill(call->vm, choice, &members).term->root, vm_location(call->vm)});
+        (PlacedTerm){term_fill(call->vm, choice, &members).term->root, place_of(call)});
     return NIL;
 }
 
@@ -115,7 +120,7 @@ static Value declare_head(const Call *call) {
 static Value use(const Call *call) {
     handle_argument(call, 1, &grammar_class);
     list_push(call->vm, call->arguments[0].handle->held, call->arguments[1]);
-    grammar_use(target_of(call), grammar_of(call->arguments[1]), vm_location(call->vm));
+    grammar_use(target_of(call), grammar_of(call->arguments[1]), place_of(call));
     return NIL;
 }
 
@@ -156,7 +161,7 @@ enum { SIDE_TERMS, SIDE_TEST, SIDE_TEST_TEXT, SIDE_WEIGHT, SIDE_SIZE };
 static Declaration read_side(const Call *call, Arena *scratch, const Value *side) {
     Declaration declaration = {
         .mother = side[SIDE_TERMS].term->root + 1,
-        .location = vm_location(call->vm),
+        .location = place_of(call),
     };
     declaration.daughters = term_after(declaration.mother);
     const Term *predicates = term_after(declaration.daughters);

@@ -6,9 +6,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static Value read_file(const Call *call) {
@@ -118,6 +120,29 @@ static Value prompt(const Call *call) {
     return has_ended ? NIL : line;
 }
 
+static Value run_program(const Call *call) {
+    Vm *vm = call->vm;
+    Arena *scratch = arena_open(vm->context);
+    VECTOR(char *) words = {0};
+    Value word;
+    for_each_value (vm, word, call->arguments[0]) {
+        if (word.type != VALUE_STRING || call->arguments[0].type != VALUE_LIST) {
+            fail_on_argument(call, 0, "a list of strings");
+        }
+        vector_push(scratch, &words, word.string->text);
+    }
+    vector_push(scratch, &words, NULL);
+    fflush(stdout);
+    pid_t child = 0;
+    int status = 0;
+    const bool has_started = words.count > 1 && posix_spawnp(&child, words.items[0], NULL, NULL,
+                                                             words.items, environ) == 0;
+    while (has_started && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    arena_close(scratch);
+    return has_started ? integer_value(WIFEXITED(status) ? WEXITSTATUS(status) : -1) : NIL;
+}
+
 static Value file_exists(const Call *call) {
     if (call->vm->context->readable != NULL) {
         return boolean_value(is_readable(call->vm->context, path_argument(call, 0)));
@@ -149,6 +174,10 @@ static const BuiltinDefinition definitions[] = {
     {"make_folder(path)", make_folder, "Makes a folder, unless it is there.", UNCONFINED},
     {"prompt(question)", prompt,
      "Prints the question, and reads one line; nil at the end of the input.", UNCONFINED},
+    {"run_program(words)", run_program,
+     "Runs a program with arguments, and no shell. Gives its status, or nil if there is no such "
+     "program.",
+     UNCONFINED},
     {"beside(path)", beside, "A path that starts from the script's folder, not the working one.",
      PURE},
 };

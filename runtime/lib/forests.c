@@ -1,8 +1,10 @@
 /* Parsing and generation. */
 #include "runtime/chart/reading.h"
 #include "runtime/lib/library.h"
+#include "runtime/vm/number.h"
 #include "runtime/vm/term_value.h"
 
+#include <math.h>
 #include <string.h>
 
 const HandleClass forest_class = {"forest", NULL, NULL};
@@ -81,15 +83,13 @@ const Term *words_of_value(Vm *vm, Value words) {
 }
 
 static Value search(const Call *call, InputKind kind, const Term *input, Value is_quiet,
-                    uint32_t beam) {
+                    SearchOptions options) {
     Vm *vm = call->vm;
     handle_argument(call, 0, &grammar_class);
     Handle *compiled = compiled_version(vm, call->arguments[0]);
     Arena *arena = arena_open(vm->context);
-    SearchOptions options = search_options(vm);
     options.longest = NONE;
     options.keeps_categories = vm->keeps_categories;
-    options.beam = beam;
     Analysis *analysis = analyse(arena, compiled->data, kind, input, &options);
     const Obstacles obstacles = is_true(vm, is_quiet) || vm->output == NULL
                                     ? (Obstacles){0}
@@ -104,10 +104,10 @@ static Value search(const Call *call, InputKind kind, const Term *input, Value i
 
 static Value parse(const Call *call) {
     return search(call, INPUT_SENTENCE, words_of_value(call->vm, call->arguments[1]),
-                  call->arguments[2], 0);
+                  call->arguments[2], search_options(call->vm));
 }
 
-static const Term *bag_argument(const Call *call, uint32_t position) {
+const Term *bag_argument(const Call *call, uint32_t position) {
     const Value meaning = call->arguments[position];
     if (meaning.type == VALUE_STRING) {
         return read_term_value(call->vm, string_slice(meaning.string), TERM_BAG).term->root;
@@ -118,15 +118,49 @@ static const Term *bag_argument(const Call *call, uint32_t position) {
     return meaning.term->root;
 }
 
+static Value generate_meaning(const Call *call, Arena *scratch, SearchOptions options) {
+    Vm *vm = call->vm;
+    const Term *meaning = term_copy(scratch, bag_argument(call, 1));
+    Omissions omissions = {0};
+    Value predicate;
+    for_each_value (vm, predicate,
+                    is_given(call->arguments[5]) ? call->arguments[5] : list_value(vm)) {
+        const Value cost = map_get(vm, map_argument(call, 5), predicate);
+        const Term *written =
+            predicate.type == VALUE_STRING
+                ? read_term_value(vm, string_slice(predicate.string), TERM_STRUCTURE).term->root
+                : term_of_value(vm, scratch, predicate);
+        bool is_there = false;
+        for_each_child (member, meaning) {
+            is_there = is_there || term_equal(member, written);
+        }
+        if (!is_there || !is_number(cost) || !isfinite(number_as_real(cost))) {
+            vm_fail(vm,
+                    "`optional` maps predicates of the meaning to the costs of leaving them out; "
+                    "%s does not",
+                    describe_value(vm, predicate));
+        }
+        vector_push(scratch, &omissions,
+                    (Omission){term_copy(scratch, written), number_as_real(cost)});
+    }
+    options.omissions = omissions.count > 0 ? &omissions : NULL;
+    return search(call, INPUT_MEANING, meaning, call->arguments[3], options);
+}
+
 static Value generate(const Call *call) {
     if (is_given(call->arguments[1]) == is_given(call->arguments[2])) {
         vm_fail(call->vm, "generate needs either a meaning or words");
     }
-    const uint32_t beam = is_given(call->arguments[4]) ? beam_argument(call, 4) : 0;
-    return is_given(call->arguments[1])
-               ? search(call, INPUT_MEANING, bag_argument(call, 1), call->arguments[3], beam)
-               : search(call, INPUT_WORDS, words_of_value(call->vm, call->arguments[2]),
-                        call->arguments[3], beam);
+    Arena *scratch = arena_open(call->vm->context);
+    SearchOptions options = search_options(call->vm);
+    options.beam = is_given(call->arguments[4]) ? beam_argument(call, 4) : 0;
+    const Value forest =
+        is_given(call->arguments[1])
+            ? generate_meaning(call, scratch, options)
+            : search(call, INPUT_WORDS, words_of_value(call->vm, call->arguments[2]),
+                     call->arguments[3], options);
+    arena_close(scratch);
+    return forest;
 }
 
 static Value canonical(const Call *call) {
@@ -143,7 +177,7 @@ static Value whole_forest(const Call *call) {
         return forest_of_sync(call->vm, call->arguments[0]);
     }
     return search(call, INPUT_NONE, &(Term){TERM_SEQUENCE, 0, NO_SYMBOL, 1}, boolean_value(true),
-                  0);
+                  search_options(call->vm));
 }
 
 static Value list_obstacles(const Call *call, bool as_messages) {
@@ -179,9 +213,10 @@ static const BuiltinDefinition definitions[] = {
      "The forest of a sentence, given as a string or a list. It warns of unknown words unless "
      "quiet.",
      PURE},
-    {"generate(grammar, meaning?, words?, quiet?, beam?)", generate,
+    {"generate(grammar, meaning?, words?, quiet?, beam?, optional?)", generate,
      "The forest of all that says a meaning, or of all the grammatical orders of some words. A "
-     "beam keeps so many items of one category and size.",
+     "beam keeps so many items of one category and size. `optional` maps predicates to the costs "
+     "of leaving them out.",
      PURE},
     {"canonical_meaning(grammar, meaning)", canonical,
      "A form that is equal for bags that differ only in order and in the names of their indices.",

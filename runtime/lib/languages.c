@@ -144,9 +144,38 @@ static Value vocabulary(const Call *call) {
     const CompiledGrammar *grammar = grammar_argument(call, 0);
     const Value words = list_value(call->vm);
     for (uint32_t key = grammar->first_word_key; key < grammar->keys.count; key++) {
-        list_push(call->vm, words.list, symbol_value(call->vm, grammar->keys.items[key]));
+        if (grammar->keys.items[key] != SYMBOL_ANY_WORD) {
+            list_push(call->vm, words.list, symbol_value(call->vm, grammar->keys.items[key]));
+        }
     }
     return words;
+}
+
+static Value names_of(const Call *call) {
+    Vm *vm = call->vm;
+    const CompiledGrammar *grammar = grammar_argument(call, 0);
+    const Value categories = list_value(vm);
+    const Value predicates = map_value(vm);
+    const Value names = map_value(vm);
+    for (uint32_t key = KEY_ANY + 1; key < grammar->first_helper_key; key++) {
+        list_push(vm, categories.list, symbol_value(vm, grammar->keys.items[key]));
+    }
+    for (const Rule *rule = grammar->rules.items;
+         rule < grammar->rules.items + grammar->rules.count; rule++) {
+        const Term *bag =
+            rule->predicates != NULL ? rule->predicates : &(Term){TERM_BAG, 0, NO_SYMBOL, 1};
+        for_each_child (predicate, bag) {
+            if (term_name(predicate) != NO_SYMBOL) {
+                map_set(vm, predicates.map, symbol_value(vm, term_name(predicate)),
+                        integer_value(predicate->size == 1
+                                          ? 0
+                                          : term_child_count(term_arguments(predicate))));
+            }
+        }
+    }
+    map_set_field(vm, names.map, "categories", categories);
+    map_set_field(vm, names.map, "predicates", predicates);
+    return names;
 }
 
 static Value semantics_kind(const Call *call) {
@@ -169,6 +198,8 @@ static const BuiltinDefinition definitions[] = {
      "needs.",
      PURE},
     {"vocabulary(grammar)", vocabulary, "Its words, in order of first use.", PURE},
+    {"names_of(grammar)", names_of,
+     "Its `categories`, and its `predicates` as a map to their numbers of arguments.", PURE},
     {"semantics_kind(grammar)", semantics_kind,
      "`predicates`, `formulas`, or nil for a grammar without semantics.", PURE},
 };

@@ -6,11 +6,11 @@
 #include <string.h>
 
 static const Topic *const topics[] = {
-    &core_topic,    &string_topic,    &collection_topic,   &maths_topic,       &file_topic,
-    &json_topic,    &term_topic,      &module_topic,       &declaration_topic, &forest_topic,
-    &reading_topic, &weighted_topic,  &automaton_topic,    &product_topic,     &ngram_topic,
-    &sync_topic,    &ranking_topic,   &weight_table_topic, &learning_topic,    &language_topic,
-    &check_topic,   &isolation_topic,
+    &core_topic,     &string_topic,   &collection_topic, &maths_topic,       &file_topic,
+    &json_topic,     &term_topic,     &module_topic,     &declaration_topic, &forest_topic,
+    &reading_topic,  &chart_topic,    &foreign_topic,    &weighted_topic,    &automaton_topic,
+    &product_topic,  &ngram_topic,    &sync_topic,       &ranking_topic,     &weight_table_topic,
+    &learning_topic, &language_topic, &check_topic,      &isolation_topic,
 };
 
 void library_open(Vm *vm) {
@@ -56,7 +56,7 @@ void function_describe(Vm *vm, Text *text, Value function, const char *separator
                     i < code->parameters.required ? "" : "?");
     }
     text_format(text, ")%s", separator);
-    add_comment_above(text, (Location){code->module->source, code->offset});
+    add_comment_above(text, (Location){code->source, code->offset});
 }
 
 static void add_heading(Text *text, const char *title) {

@@ -22,7 +22,7 @@ typedef struct {
 extern const Topic core_topic, string_topic, collection_topic, maths_topic, file_topic, json_topic,
     term_topic, module_topic, declaration_topic, forest_topic, language_topic, check_topic,
     isolation_topic, reading_topic, weighted_topic, product_topic, automaton_topic, ngram_topic,
-    sync_topic, ranking_topic, weight_table_topic, learning_topic;
+    sync_topic, ranking_topic, weight_table_topic, learning_topic, chart_topic, foreign_topic;
 
 /* Writes the reference of the whole library, as Markdown. */
 void library_describe(Vm *vm, Text *text);
@@ -147,6 +147,7 @@ extern const HandleClass forest_class;
 Value forest_value(Vm *vm, Arena *arena, const Forest *forest, Value owner);
 const Forest *forest_argument(const Call *call, uint32_t position);
 SearchOptions search_options(Vm *vm);
+const Term *bag_argument(const Call *call, uint32_t position);
 
 /* A SEQUENCE that, like any new object, lasts until a script runs. */
 const Term *words_of_value(Vm *vm, Value words);

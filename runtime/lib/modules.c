@@ -82,6 +82,10 @@ Module *run_library_file(Vm *vm, const char *name) {
 
 static Value load_any(Vm *vm, const char *path, const char *name);
 
+static bool is_library_grammar(const char *path) {
+    return strcmp(path, "dutch") == 0 || strcmp(path, "english") == 0;
+}
+
 static Value import(const Call *call) {
     Vm *vm = call->vm;
     const char *name = path_argument(call, 0);
@@ -93,7 +97,8 @@ static Value import(const Call *call) {
                 "a submission can import only its own files"); /* a module's values are shared */
     }
     Value imported;
-    if (strchr(name, '.') != NULL && !path_has_ending(name, ".vlot")) {
+    if (is_library_grammar(name) ||
+        (strchr(name, '.') != NULL && !path_has_ending(name, ".vlot"))) {
         imported = load_any(vm, path, NULL);
     } else {
         const Module *module =
@@ -165,7 +170,21 @@ Module *load_script(Vm *vm, const char *path) {
     return loading.module;
 }
 
+/* Each call has a grammar of its own, which a script may extend. */
+static Module *load_library_grammar(Vm *vm, const char *name) {
+    const EmbeddedFile *file = embedded_files;
+    while (strcmp(file->name, name) != 0) {
+        file++;
+    }
+    check_readable(vm->context, name);
+    return run_source(vm, source_create(vm->arena, name, slice_of((const char *)file->text)),
+                      ABSENT, true);
+}
+
 Value load_grammar(Vm *vm, const char *path, const char *name) {
+    if (is_library_grammar(path)) {
+        return choose_grammar(vm, load_library_grammar(vm, path), name, &grammar_class);
+    }
     if (path_has_ending(path, ".scfg")) {
         vm_fail(vm, "%s is a synchronous grammar; try: vlot translate", path);
     }

@@ -79,6 +79,13 @@ static Value shortlist(const Call *call) {
         call->arguments[0]);
 }
 
+static Value up_to(const Call *call) {
+    Arena *arena = arena_open(call->vm->context);
+    return forest_value(call->vm, arena,
+                        forest_up_to(arena, forest_argument(call, 0), length_argument(call, 1)),
+                        call->arguments[0]);
+}
+
 static Value as_text(const Call *call) {
     const Value value = call->arguments[0];
     Text text = begin_text(call->vm);
@@ -112,6 +119,8 @@ static const BuiltinDefinition definitions[] = {
      PURE},
     {"shortlist(forest, how_many, distinct?)", shortlist,
      "The forest of just the best derivations, or of the best distinct texts.", PURE},
+    {"up_to(forest, words)", up_to,
+     "The forest of the derivations that have at most so many words.", PURE},
     {"as_text(value, side?)", as_text,
      "A forest as a tree grammar, an automaton in OpenFst's form, an n-gram model as ARPA, or a "
      "synchronous grammar as vlot.",

@@ -110,6 +110,15 @@ static Value fixed(const Call *call) {
     return finish_text(call->vm, &text);
 }
 
+static Value width(const Call *call) {
+    int64_t columns = 0;
+    for (Slice rest = string_argument(call, 0); rest.length > 0;) {
+        const int32_t character = slice_next_character(&rest);
+        columns += character < 0 ? 1 : utf8proc_charwidth(character);
+    }
+    return integer_value(columns);
+}
+
 static const BuiltinDefinition definitions[] = {
     {"split(text, separator?)", split, "The parts between separators; without one, the words.",
      PURE},
@@ -122,6 +131,7 @@ static const BuiltinDefinition definitions[] = {
     {"ends_with(text, suffix)", ends_with, "Whether the text ends with the suffix.", PURE},
     {"printable(text)", to_printable,
      "The text with a mark in place of control characters and broken bytes.", PURE},
+    {"width(text)", width, "How many columns of a terminal it takes.", PURE},
     {"fixed(number, digits)", fixed, "The number as a string, with so many digits after the point.",
      PURE},
 };

@@ -85,6 +85,7 @@ typedef struct {
 
 struct Function {
     Module *module;
+    const Source *source;
     Symbol name;
     uint32_t offset; /* in the source */
     Parameters parameters;

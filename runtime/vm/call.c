@@ -89,7 +89,9 @@ static void call_builtin(Vm *vm, Value *callee, uint32_t count, uint32_t named_c
         fail_on_impurity(vm, "read or write outside the script, or change a grammar");
     }
     if (vm->context->readable != NULL && builtin->definition->effects == UNCONFINED) {
-        vm_fail(vm, "a submission cannot call %s", symbol_text(vm->context, builtin->name));
+        const char *name = symbol_text(vm->context, builtin->name);
+        vm_fail(vm, "a submission cannot %s %s", name[0] == '%' ? "use" : "call",
+                name + (name[0] == '%'));
     }
     if (count != builtin->parameters.count || named_count > 0) {
         count = bind_arguments(vm, (Callee){builtin->name, &builtin->parameters}, callee + 1, count,

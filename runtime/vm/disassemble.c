@@ -57,7 +57,7 @@ void module_disassemble(Vm *vm, Text *text, const Module *module) {
                     function_name(vm, function), function->parameters.count,
                     function->register_count, function->captures.count);
         for (uint32_t i = 0; i < function->code.count; i++) {
-            const Location location = {module->source, function->offsets.items[i]};
+            const Location location = {function->source, function->offsets.items[i]};
             text_format(text, "  %4u  line %-4u ", i, locate(location).line);
             print_instruction(vm, text, module, function->code.items[i]);
         }

@@ -7,7 +7,7 @@ enum { TRACE_LENGTH = 20 };
 Location frame_location(const CallFrame *frame) {
     const Function *function = frame->closure->function;
     const size_t next = (size_t)(frame->next - function->code.items);
-    return (Location){function->module->source, function->offsets.items[next > 0 ? next - 1 : 0]};
+    return (Location){function->source, function->offsets.items[next > 0 ? next - 1 : 0]};
 }
 
 static bool is_users(const CallFrame *frame) {
@@ -106,7 +106,7 @@ bool catch_failure(Vm *vm, uint32_t frame_count) {
     }
     const bool has_catcher =
         vm->catchers.count > 0 && vector_last(&vm->catchers).frame_count > frame_count;
-    if (has_catcher && context->failure.kind != FAILURE_EXIT) {
+    if (has_catcher && context->failure.kind < FAILURE_INTERRUPT) {
         const Catcher catcher = vector_pop(&vm->catchers);
         drop_frames(vm, catcher.frame_count);
         close_upvalues(vm, catcher.error);

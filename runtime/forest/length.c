@@ -1,0 +1,40 @@
+/* The product that bounds a text's length. A node is split by how many words it has. */
+#include "runtime/forest/split.h"
+
+#include <math.h>
+
+typedef struct {
+    Scorer scorer;
+    Arena *arena;
+    uint64_t most;
+} Counter;
+
+static void begin(Scorer *scorer, Arena *arena) {
+    ((Counter *)scorer)->arena = arena;
+}
+
+static void prepare(Scorer *scorer, const Edge *edge, uint32_t number, Numbers *links) {
+    (void)number;
+    for (uint32_t i = 0; i < edge->tail_count; i++) {
+        vector_push(((Counter *)scorer)->arena, links, i);
+    }
+}
+
+static Scored score(Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states) {
+    (void)number;
+    uint64_t length = edge->word != NO_SYMBOL;
+    for (uint32_t i = 0; i < edge->tail_count; i++) {
+        length += states[i];
+    }
+    return (Scored){.state = length, .score = length > ((Counter *)scorer)->most ? -INFINITY : 0};
+}
+
+static Scored finish(Scorer *scorer, uint64_t state) {
+    (void)scorer, (void)state;
+    return (Scored){0};
+}
+
+Forest *forest_up_to(Arena *arena, const Forest *forest, uint32_t words) {
+    Counter counter = {{"length", begin, prepare, score, finish}, NULL, words};
+    return forest_split(arena, forest, &counter.scorer, EXACT_SEARCH);
+}
