@@ -15,8 +15,8 @@ struct Terminal {
     History *history;
     const char *history_path;
     const char *prompt;
-    char *buffer; /* getline's */
-    size_t size;
+    Text line; /* where there is no editor */
+    bool was_return;
 };
 
 static Terminal *terminal_of(EditLine *editor) {
@@ -66,7 +66,6 @@ static unsigned char complete(EditLine *editor, int key) {
 
 static void close_terminal(void *resource) {
     Terminal *terminal = resource;
-    free(terminal->buffer);
     if (terminal->editor != NULL) {
         el_end(terminal->editor);
     }
@@ -95,7 +94,8 @@ static void start_editor(Terminal *terminal, Arena *arena) {
     el_set(terminal->editor, EL_EDITOR, "emacs");
     el_set(terminal->editor, EL_PROMPT_ESC, give_prompt, '\1');
     el_set(terminal->editor, EL_HIST, history, terminal->history);
-    el_set(terminal->editor, EL_ADDFN, "complete", "Complete a name", complete);
+    el_wset(terminal->editor, EL_ADDFN, L"complete", L"Complete a name",
+            complete); /* el_set would leak */
     el_set(terminal->editor, EL_BIND, "^I", "complete", NULL);
     el_set(terminal->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(terminal->editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
@@ -107,6 +107,7 @@ Terminal *terminal_open(Invocation *invocation) {
     Arena *arena = invocation->context->permanent;
     Terminal *terminal = arena_new(arena, Terminal);
     terminal->invocation = invocation;
+    terminal->line.arena = arena;
     arena_defer(arena, close_terminal, terminal);
     if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
         start_editor(terminal, arena);
@@ -118,9 +119,22 @@ bool terminal_is_interactive(const Terminal *terminal) {
     return terminal->editor != NULL;
 }
 
+/* Any kind of line end will do. */
+static const char *read_plainly(Terminal *terminal) {
+    terminal->line.count = 0;
+    int byte = getchar();
+    for (byte = terminal->was_return && byte == '\n' ? getchar() : byte;
+         byte != EOF && byte != '\n' && byte != '\r'; byte = getchar()) {
+        text_append(&terminal->line, (Slice){&(char){(char)byte}, 1});
+    }
+    terminal->was_return = byte == '\r';
+    text_add(&terminal->line, "\n");
+    return byte == EOF && terminal->line.count == 1 ? NULL : text_string(&terminal->line);
+}
+
 const char *terminal_read(Terminal *terminal, const char *prompt) {
     if (terminal->editor == NULL) {
-        return getline(&terminal->buffer, &terminal->size, stdin) > 0 ? terminal->buffer : NULL;
+        return read_plainly(terminal);
     }
     int length = 0;
     terminal->prompt = prompt;

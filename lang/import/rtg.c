@@ -19,7 +19,8 @@ typedef struct {
 static char look(LineReader *lines) {
     lines->rest = slice_trim(lines->rest);
     lines->field = (Slice){lines->rest.start, 0};
-    return lines->rest.length == 0 || lines->rest.start[0] == '%' ? '\0' : lines->rest.start[0];
+    return (char)(lines->rest.length == 0 || lines->rest.start[0] == '%' ? '\0'
+                                                                         : lines->rest.start[0]);
 }
 
 static void take(LineReader *lines, size_t length) {

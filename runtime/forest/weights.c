@@ -81,6 +81,7 @@ void check_grammar_weights(const Grammar *grammar, const Weights *weights,
             vector_push(scratch, &features, declaration->values[j].name);
         }
     }
+    vector_reserve(scratch, &features, 1);
     features.count = numbers_make_set(features.items, features.count);
     weights_check(weights, &features, has_language_model);
     arena_close(scratch);

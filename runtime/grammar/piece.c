@@ -25,6 +25,7 @@ void pieces_of_bracketed_text(Arena *arena, Slice text, Location start, Pieces *
     const Slice normal = normalise(arena, text, start);
     const char *at = arena_string(arena, normal.start, normal.length);
     VECTOR(bool) is_labelled = {0}; /* the Penn Treebank puts bare brackets around each tree */
+    vector_reserve(arena, &is_labelled, 1);
     while (*(at += strspn(at, " \t\r\n")) != '\0') {
         if (*at == ')' && is_labelled.count == 0) {
             fail(context, FAILURE_ERROR, start, "this tree has a ')' too many");

@@ -37,8 +37,8 @@ typedef struct {
     Arena *arena;
     uint32_t order;
     Unit unit;
-    VECTOR(Gram)
-        grams; /* a prefix or suffix comes before its n-gram; a unigram's word is its Symbol */
+    /* A prefix or suffix comes before its n-gram; a unigram's word is its Symbol. */
+    VECTOR(Gram) grams;
     GramSlot *slots;
     uint32_t mask;
     Numbers words; /* by Symbol; EMPTY_GRAM where unknown */

@@ -76,6 +76,7 @@ static void count(Trainer *trainer, const Corpus *corpus, bool counts_contexts) 
     NgramModel *model = trainer->model;
     Numbers counts = {0};
     uint32_t gram = model->start;
+    vector_push(trainer->scratch, &counts, 0);
     spend_work(arena_context(model->arena), (uint64_t)corpus->units.count * model->order);
     for (uint32_t i = 0; i < corpus->units.count; i++) {
         const Symbol unit = corpus->units.items[i];

@@ -82,7 +82,8 @@ static double flatten_edge(Flattener *flattener, const Forest *forest, const Edg
                 notes_add_group(notes, &(FeatureValue){feature, edge->own.value}, 1);
             vector_push(notes->arena, &flattener->members, group);
         }
-        edge = edge->label == NONE ? NULL : &forest->parent->edges[edge->label];
+        edge = edge->label == NONE || forest->parent == NULL ? NULL
+                                                             : &forest->parent->edges[edge->label];
         forest = forest->parent;
     }
     *note = notes_add_note(notes, flattener->members.items, flattener->members.count);

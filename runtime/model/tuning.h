@@ -8,8 +8,8 @@
 typedef struct {
     uint32_t feature_count, statistic_count;
     Numbers list_starts; /* and one more */
-    VECTOR(double)
-        values; /* by candidate: the fixed part of its score, its features, its statistics */
+    /* By candidate: the fixed part of its score, its features, its statistics. */
+    VECTOR(double) values;
     double (*merit)(void *data, const double *statistics);
     void *data;
 } Tuning;

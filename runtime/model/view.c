@@ -229,7 +229,7 @@ static Value shared_value(Viewing *viewing, Field field, uint32_t number) {
     if (known != NONE) {
         return viewing->held->items[known];
     }
-    Value value = NIL;
+    Value value;
     switch (field) {
     case FIELD_CAT:
         value = term_value(vm, viewing->categories.entries.items[number - 1].data);
