@@ -153,8 +153,6 @@ void start_interpreter(Invocation *invocation);
 
 /* Calls `command(operands, options)` in the library's module of the command's name. */
 void run_library_command(Invocation *invocation);
-Value call_library(Vm *vm, const char *module, const char *function, const Value *arguments,
-                   uint32_t count);
 
 /* The grammar that the first operand and --grammar name. */
 const CompiledGrammar *open_grammar(Invocation *invocation);

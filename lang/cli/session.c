@@ -1,19 +1,13 @@
 /* What all commands share: the interpreter, the grammar, the output and the exit status. */
 #include "lang/cli/cli.h"
-#include "lang/compile/compile.h"
-#include "lang/import/import.h"
+#include "lang/embed/interpreter.h"
 #include "runtime/lib/json.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 void start_interpreter(Invocation *invocation) {
-    invocation->vm =
-        vm_create(invocation->context, (Frontend){compile_module, is_foreign_grammar,
-                                                  import_grammar, import_sync, compile_term_text});
-    invocation->vm->collects_always = getenv("VLOT_COLLECT_ALWAYS") != NULL;
-    library_open(invocation->vm);
+    interpreter_open(invocation->context, &invocation->vm);
 }
 
 const CompiledGrammar *open_grammar(Invocation *invocation) {
@@ -65,18 +59,6 @@ void print_json(Invocation *invocation, Value value) {
     print_text(invocation, &text);
     arena_close(text.arena);
     collect_if_due(invocation->vm);
-}
-
-Value call_library(Vm *vm, const char *module, const char *function, const Value *arguments,
-                   uint32_t count) {
-    const uint32_t kept = vm->kept->count;
-    for (uint32_t i = 0; i < count; i++) {
-        list_push(vm, vm->kept, arguments[i]);
-    }
-    const Value callee =
-        module_find(run_library_file(vm, module), symbol_of(vm->context, function));
-    vm->kept->count = kept;
-    return vm_call(vm, callee, arguments, count);
 }
 
 void run_library_command(Invocation *invocation) {

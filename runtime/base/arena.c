@@ -5,6 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* To ASan a chunk is one block, unless it is told where the allocations end. */
+#ifdef UNDER_ASAN
+#include <sanitizer/asan_interface.h>
+enum { GAP = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum {
     /* From this size on an allocation has its own block, so that it can grow in place. */
     LARGE = 2048,
@@ -109,17 +119,19 @@ void *arena_allocate(Arena *arena, size_t size) {
     if (size >= LARGE) {
         return add_block(arena, size);
     }
-    size = (size + 7) & ~(size_t)7;
-    if (size >= arena->room) {
+    const size_t taken = (size + GAP + 7) & ~(size_t)7;
+    if (taken >= arena->room) {
         arena->free = add_block(arena, arena->chunk_size);
         arena->room = arena->chunk_size;
+        ASAN_POISON_MEMORY_REGION(arena->free, arena->room);
         if (arena->chunk_size < LARGEST_CHUNK) {
             arena->chunk_size *= 2;
         }
     }
     void *memory = arena->free;
-    arena->free += size;
-    arena->room -= size;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    arena->free += taken;
+    arena->room -= taken;
     return memory;
 }
 

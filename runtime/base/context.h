@@ -45,8 +45,16 @@ enum {
     ERROR_LIMIT = 20,
 };
 
-/* Small blocks are kept for reuse by size. Not under ASan, which must see each one freed. */
 #if defined(__SANITIZE_ADDRESS__)
+#define UNDER_ASAN
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define UNDER_ASAN
+#endif
+#endif
+
+/* Small blocks are kept for reuse by size. Not under ASan, which must see each one freed. */
+#ifdef UNDER_ASAN
 enum { SIZE_STEP = 16, SIZE_CLASSES = 1 };
 #else
 enum { SIZE_STEP = 16, SIZE_CLASSES = 25 };

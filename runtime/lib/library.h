@@ -88,6 +88,8 @@ uint32_t length_argument(const Call *call, uint32_t position);
 /* modules.c */
 Module *run_file(Vm *vm, const char *path);
 Module *run_library_file(Vm *vm, const char *name);
+Value call_library(Vm *vm, const char *module, const char *function, const Value *arguments,
+                   uint32_t count);
 
 /* Runs a script for what it declares, and discards what it prints. */
 Module *load_script(Vm *vm, const char *path);

@@ -80,6 +80,18 @@ Module *run_library_file(Vm *vm, const char *name) {
     return module;
 }
 
+Value call_library(Vm *vm, const char *module, const char *function, const Value *arguments,
+                   uint32_t count) {
+    const uint32_t kept = vm->kept->count;
+    for (uint32_t i = 0; i < count; i++) {
+        list_push(vm, vm->kept, arguments[i]);
+    }
+    const Value callee =
+        module_find(run_library_file(vm, module), symbol_of(vm->context, function));
+    vm->kept->count = kept;
+    return vm_call(vm, callee, arguments, count);
+}
+
 static Value load_any(Vm *vm, const char *path, const char *name);
 
 static bool is_library_grammar(const char *path) {

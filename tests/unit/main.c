@@ -14,8 +14,7 @@ typedef struct {
 
 static void set_up(void *data) {
     Trial *trial = &((Run *)data)->trial;
-    trial->vm = open_interpreter(trial->context);
-    library_open(trial->vm);
+    interpreter_open(trial->context, &trial->vm);
 }
 
 static void run_trial(void *data) {

@@ -21,9 +21,8 @@ typedef struct {
 
 static void attempt_script(void *data) {
     Attempt *attempt = data;
-    attempt->vm = open_interpreter(attempt->context);
+    interpreter_open(attempt->context, &attempt->vm);
     attempt->context->limits.memory = attempt->context->memory_used + attempt->allowance;
-    library_open(attempt->vm);
     run_text(attempt->vm, script);
 }
 

@@ -1,7 +1,6 @@
 #include "tests/unit/support.h"
 
 #include "lang/compile/compile.h"
-#include "lang/import/import.h"
 #include "runtime/base/source.h"
 
 #include <stdarg.h>
@@ -23,11 +22,6 @@ const char *format_text(Trial *trial, const char *format, ...) {
     va_end(arguments);
     check(trial, (size_t)length < sizeof text, "a test's text is too long");
     return arena_string(trial->arena, text, (size_t)length);
-}
-
-Vm *open_interpreter(Context *context) {
-    return vm_create(context, (Frontend){compile_module, is_foreign_grammar, import_grammar,
-                                         import_sync, compile_term_text});
 }
 
 Module *run_text(Vm *vm, const char *text) {

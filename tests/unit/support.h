@@ -2,7 +2,7 @@
 #ifndef VLOT_TESTS_SUPPORT_H
 #define VLOT_TESTS_SUPPORT_H
 
-#include "runtime/lib/library.h"
+#include "lang/embed/interpreter.h"
 
 typedef struct {
     Context *context;
@@ -30,7 +30,7 @@ bool random_chance(Trial *trial, uint32_t percent);
     ((condition) ? (void)0 : fail((trial)->context, FAILURE_ASSERTION, NOWHERE, __VA_ARGS__))
 
 const char *format_text(Trial *trial, const char *format, ...) PRINTF_LIKE(2, 3);
-Vm *open_interpreter(Context *context);
+
 Module *run_text(Vm *vm, const char *text);
 const CompiledGrammar *compile_grammar_text(Trial *trial, const char *text);
 const Term *read_bag_text(Trial *trial, const char *text);
