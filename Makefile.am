@@ -19,6 +19,7 @@ vlot_SOURCES = \
 	lang/cli/convert.c \
 	lang/cli/generate.c \
 	lang/cli/learning.c \
+	lang/cli/line.c \
 	lang/cli/lm.c \
 	lang/cli/main.c \
 	lang/cli/options.c \
@@ -98,6 +99,8 @@ libvlot_a_SOURCES = \
 	runtime/base/table.h \
 	runtime/base/text.c \
 	runtime/base/text.h \
+	runtime/base/workers.c \
+	runtime/base/workers.h \
 	runtime/chart/analysis.c \
 	runtime/chart/analysis.h \
 	runtime/chart/beam.c \
@@ -213,6 +216,7 @@ libvlot_a_SOURCES = \
 	runtime/lib/foreign.c \
 	runtime/lib/forests.c \
 	runtime/lib/isolation.c \
+	runtime/lib/jobs.c \
 	runtime/lib/json.c \
 	runtime/lib/json.h \
 	runtime/lib/languages.c \
@@ -231,14 +235,18 @@ libvlot_a_SOURCES = \
 	runtime/lib/weight_tables.c \
 	runtime/lib/weighted.c \
 	runtime/model/arpa.c \
+	runtime/model/arpa_output.c \
 	runtime/model/fitting.c \
+	runtime/model/likelihood.c \
 	runtime/model/ngram.c \
 	runtime/model/ngram.h \
+	runtime/model/ngram_file.c \
 	runtime/model/ngram_product.c \
 	runtime/model/ngram_product.h \
 	runtime/model/phrase.h \
 	runtime/model/rule_weights.c \
 	runtime/model/rule_weights.h \
+	runtime/model/scoring.c \
 	runtime/model/smoothing.c \
 	runtime/model/smoothing.h \
 	runtime/model/templates.c \

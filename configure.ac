@@ -15,6 +15,7 @@ PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.14 zlib libtommath >= 1
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 AC_SEARCH_LIBS([log], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([iconv_open], [iconv])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make every warning an error])])

@@ -1,191 +1,99 @@
-/* Answers a file line by line. A line that fails gets its error, and costs the others nothing. */
+/* Reads a command's input, and deals its lines out to shards and jobs. */
 #include "lang/cli/cli.h"
-#include "runtime/lib/json.h"
+#include "runtime/base/workers.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
+#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* More tasks even out the work, and fewer cost less to hand out. */
+enum { TASKS_PER_JOB = 128 };
 
 typedef struct {
     Line line;
     void (*answer)(Line *line);
-    uint64_t wanted;
-    const char *name;
-    uint32_t lines_done;
-    uint32_t blank_lines; /* read, and not answered yet */
-    Slice text;
-    char *buffer; /* getline's */
+    uint32_t jobs;
+    const Source *piece;
+    uint32_t lines_read;
+    uint32_t lines_done;                 /* the rest of those are blank */
+    uint32_t total;                      /* for the progress bar */
+    uint32_t first, end, lines_per_task; /* of what is being answered */
+    char *buffer;                        /* getline's */
 } Batch;
 
-void note_on_line(Line *line, const char *format, ...) {
-    print_text(line->invocation, &line->output);
-    hide_progress(line->invocation->context);
-    fflush(stdout);
-    fprintf(stderr, "%s:%u: ", line->source->name, line->source->lines_before + 1);
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fputs("\n", stderr);
+typedef struct {
+    int64_t status;
+    int64_t tallies[TALLY_TOTAL];
+} Totals;
+
+static Totals exchange_totals(Invocation *invocation, Totals next) {
+    Totals last = {invocation->status, {0}};
+    memcpy(last.tallies, invocation->tallies, sizeof last.tallies);
+    memcpy(invocation->tallies, next.tallies, sizeof next.tallies);
+    invocation->status = (int)next.status;
+    return last;
 }
 
-static void set_json_string(Line *line, const char *key, const char *text) {
-    set_text_field(line->invocation->vm, line->object, key, text);
+static Slice text_of_line(const Batch *batch, uint32_t number) {
+    const uint32_t start = batch->lines_read - source_line_count(batch->piece);
+    Slice text = number < start ? slice_of("") : source_line(batch->piece, number - start);
+    text.length -= text.length > 0 && text.start[text.length - 1] == '\r';
+    return slice_trim(text).length == 0 ? slice_of("") : text;
 }
 
-List *add_json_list(Line *line, const char *key) {
-    const Value list = list_value(line->invocation->vm);
-    map_set_field(line->invocation->vm, line->object, key, list);
-    return list.list;
+static uint32_t end_of_task(const Batch *batch, uint32_t task) {
+    const uint64_t end = batch->first + (task + UINT64_C(1)) * batch->lines_per_task;
+    return end < batch->end ? (uint32_t)end : batch->end;
 }
 
-void note_shortened(Line *line, const char *things) {
-    if (line->object != NULL) {
-        map_set_field(line->invocation->vm, line->object, "shortened", boolean_value(true));
-    } else if (!has_option(line->invocation, OPTION_ALL)) {
-        note_on_line(line, "there are more %s than these %" PRIu64 "; -k N or --all gives more",
-                     things, line->wanted);
+static void do_task(void *data, uint32_t task, Text *result) {
+    const Batch *batch = data;
+    const Totals earlier = exchange_totals(batch->line.invocation, (Totals){0});
+    for (uint32_t number = batch->first + task * batch->lines_per_task;
+         number < end_of_task(batch, task); number++) {
+        answer_line(batch->line, batch->answer, batch->piece, text_of_line(batch, number), number);
     }
+    const Totals own = exchange_totals(batch->line.invocation, earlier);
+    text_append(result, (Slice){(const char *)&own, sizeof own});
 }
 
-void note_endless(Line *line, const Forest *forest, const char *things, uint64_t usual_count) {
-    Numbers edges = {0};
-    Text rules = {.arena = line->arena};
-    forest_find_cycle(line->arena, forest, &edges);
-    forest_describe_edges(&rules, forest, &edges);
-    note_on_line(line, "there is no end to the %s, because of this cycle:%s", things,
-                 text_string(&rules));
-    if (has_option(line->invocation, OPTION_ALL)) {
-        line->wanted = usual_count;
-        line->invocation->status = STATUS_LIMIT;
-        note_on_line(line, "--all was cut off at %" PRIu64 "; -k N gives any number", usual_count);
-    }
-}
-
-bool give_count(Line *line, const Forest *forest) {
-    if (line->object != NULL) {
-        set_json_string(line, "derivations", forest_count(line->arena, forest));
-    } else if (has_option(line->invocation, OPTION_COUNT)) {
-        text_format(&line->output, "%s\n", forest_count(line->arena, forest));
-    }
-    return has_option(line->invocation, OPTION_COUNT);
-}
-
-/* JSON must be UTF-8, even where the line is not. */
-static const char *readable_input(const Line *line) {
-    const Slice normal = normalise(
-        line->arena, slice_of(printable(line->arena, slice_trim(line->source->text))), NOWHERE);
-    return arena_string(line->arena, normal.start, normal.length);
-}
-
-static void begin_object(Line *line) {
-    Vm *vm = line->invocation->vm;
-    if (has_option(line->invocation, OPTION_JSON)) {
-        const Value object = map_value(vm);
-        vector_last(vm->kept) = object;
-        line->object = object.map;
-        set_json_string(line, "input", readable_input(line));
-    }
-}
-
-static void answer_line(void *data) {
-    Batch *batch = data;
-    Line *line = &batch->line;
-    begin_object(line);
-    batch->answer(line);
-    if (line->object != NULL) {
-        value_write_json(line->invocation->vm, &line->output, object_value(&line->object->object),
-                         false);
-        text_add(&line->output, "\n");
-    }
-    print_text(line->invocation, &line->output);
-}
-
-static void open_line(Batch *batch) {
-    Line *line = &batch->line;
-    line->arena = arena_open(line->invocation->context);
-    line->output = (Text){.arena = line->arena};
-    line->wanted = batch->wanted;
-    line->given = 0;
-    Source *source = source_create(line->arena, batch->name, batch->text);
-    source->lines_before = batch->lines_done;
-    line->source = source;
-}
-
-/* Output that has one line for each input keeps it, so that the two stay aligned. */
-static void answer_with_failure(Batch *batch) {
-    Line *line = &batch->line;
-    Invocation *invocation = line->invocation;
-    Context *context = invocation->context;
-    if (context->failure.located) {
-        if (strncmp(context->failure.report, batch->name, strlen(batch->name)) != 0) {
-            failure_note(context, (Location){line->source, 0}, "with this input");
-        }
-    } else {
-        failure_locate(context, (Location){line->source, 0});
-    }
-    if (ferror(stdout) != 0) {
-        unwind(context);
-    }
-    report_failure(invocation);
-    arena_close(line->arena);
-    vector_last(invocation->vm->kept) = NIL;
-    collect_garbage(invocation->vm);
-    open_line(batch);
-    begin_object(line);
-    if (line->object != NULL) {
-        set_json_string(line, "error", context->failure.message);
-        value_write_json(invocation->vm, &line->output, object_value(&line->object->object), false);
-    } else if (has_option(invocation, OPTION_COUNT)) {
-        text_add(&line->output, "error");
-    }
-    const bool keeps_line = line->has_one_line && !has_option(invocation, OPTION_FEATURES) &&
-                            !has_option(invocation, OPTION_PERPLEXITY);
-    text_add(&line->output, line->output.count > 0 || keeps_line ? "\n" : "");
-    print_text(invocation, &line->output);
-}
-
-static void answer_text(Batch *batch, Slice text) {
+static void take_totals(void *data, uint32_t task, Slice result) {
+    const Batch *batch = data;
     Invocation *invocation = batch->line.invocation;
-    batch->text = text;
-    open_line(batch);
-    if (batch->lines_done > 0 && !batch->line.has_one_line &&
-        !has_option(invocation, OPTION_JSON) && !has_option(invocation, OPTION_COUNT)) {
-        text_add(&batch->line.output, "\n");
-        print_text(invocation, &batch->line.output);
+    Totals totals;
+    memcpy(&totals, result.start, sizeof totals);
+    invocation->status =
+        totals.status > invocation->status ? (int)totals.status : invocation->status;
+    for (size_t i = 0; i < TALLY_TOTAL; i++) {
+        invocation->tallies[i] += totals.tallies[i];
     }
-    if (!protect(invocation->context, answer_line, batch)) {
-        answer_with_failure(batch);
-    }
-    arena_close(batch->line.arena);
-    batch->lines_done++;
-    collect_if_due(invocation->vm);
+    show_progress(invocation->context, end_of_task(batch, task), batch->total);
 }
 
-static void answer_blank_lines(Batch *batch) {
-    for (; batch->blank_lines > 0; batch->blank_lines--) {
-        answer_text(batch, slice_of(""));
-    }
+static void answer_range(Batch *batch, uint32_t first, uint32_t end) {
+    batch->first = first;
+    batch->end = end;
+    batch->lines_per_task = (end - first) / (batch->jobs * TASKS_PER_JOB) + 1;
+    run_tasks(batch->line.invocation->context,
+              &(Tasks){batch->jobs,
+                       (end - first + batch->lines_per_task - 1) / batch->lines_per_task, do_task,
+                       take_totals, batch});
 }
 
-static void process_source(Batch *batch, const Source *source) {
-    batch->name = source->name;
-    const uint32_t total =
-        source->line_starts.count - (vector_last(&source->line_starts) == source->text.length);
-    for (uint32_t i = 0; i < source->line_starts.count; i++) {
-        show_progress(batch->line.invocation->context, i, total);
-        Slice text = locate((Location){source, source->line_starts.items[i]}).after;
-        if (slice_trim(text).length == 0) {
-            batch->blank_lines += source->line_starts.items[i] < source->text.length;
-            continue;
-        }
-        answer_blank_lines(batch);
-        text.length -= text.start[text.length - 1] == '\r';
-        answer_text(batch, text);
+/* Answers the shard's share of the lines up to the last that is not blank. */
+static void answer_piece(Batch *batch, const Source *piece, Pair shard) {
+    const uint32_t start = batch->lines_read;
+    batch->piece = piece;
+    batch->lines_read += source_line_count(piece);
+    uint32_t end = batch->lines_read;
+    while (end > start && text_of_line(batch, end - 1).length == 0) {
+        end--;
     }
+    const uint64_t count = end > start ? end - batch->lines_done : 0;
+    answer_range(batch, batch->lines_done + (uint32_t)(count * (shard.key - 1) / shard.value),
+                 batch->lines_done + (uint32_t)(count * shard.key / shard.value));
+    batch->lines_done += (uint32_t)count;
 }
 
 static void try_empty_input(void *data) {
@@ -195,20 +103,19 @@ static void try_empty_input(void *data) {
     const Term empty = {line->kind == INPUT_MEANING ? TERM_BAG : TERM_SEQUENCE, 0, NO_SYMBOL, 1};
     Arena *scratch = arena_open(line->invocation->context);
     if (analyse(scratch, line->grammar, line->kind, &empty, &options)->forest->node_count == 0) {
-        batch->blank_lines = 0;
+        batch->lines_done = batch->lines_read;
     }
     arena_close(scratch);
 }
 
 /* Editors leave blank lines at the end, so those are inputs only if they have a result. */
-static void finish_input(Batch *batch) {
-    if (batch->line.grammar == NULL) {
-        batch->blank_lines = 0;
-    } else if (batch->blank_lines > 0 && batch->lines_done > 0) {
-        protect(batch->line.invocation->context, try_empty_input, batch);
+static void answer_last_blanks(Batch *batch) {
+    if (batch->line.grammar != NULL && batch->lines_done < batch->lines_read) {
+        if (batch->lines_done > 0) {
+            protect(batch->line.invocation->context, try_empty_input, batch);
+        }
+        answer_range(batch, batch->lines_done, batch->lines_read);
     }
-    answer_blank_lines(batch);
-    hide_progress(batch->line.invocation->context);
 }
 
 static void free_buffer(void *resource) {
@@ -216,15 +123,28 @@ static void free_buffer(void *resource) {
 }
 
 /* A terminal or a pipe may be waiting for each answer before it gives the next line. */
-static void process_stream(Batch *batch, Arena *arena) {
+static void answer_each_at_once(Batch *batch, Arena *arena) {
     size_t size = 0;
     arena_defer(arena, free_buffer, batch);
     for (ssize_t length; (length = getline(&batch->buffer, &size, stdin)) > 0; fflush(stdout)) {
         Arena *scratch = arena_open(arena_context(arena));
-        process_source(batch,
-                       source_create(scratch, "<stdin>", (Slice){batch->buffer, (size_t)length}));
-        batch->name = "<stdin>";
+        answer_piece(batch,
+                     source_create(scratch, "<stdin>", (Slice){batch->buffer, (size_t)length}),
+                     (Pair){1, 1});
         arena_close(scratch);
+    }
+    if (!feof(stdin)) {
+        fail(arena_context(arena), FAILURE_ERROR, NOWHERE, "cannot read <stdin>: %s",
+             strerror(errno));
+    }
+    batch->piece = source_create(arena, "<stdin>", slice_of(""));
+}
+
+static void answer_file(Batch *batch, Arena *arena, const char *path) {
+    SourceStream *stream = source_stream_open(arena, path);
+    for (const Source *piece; (piece = source_stream_next(stream)) != NULL;) {
+        batch->total = source_stream_lines(stream);
+        answer_piece(batch, piece, (Pair){1, 1});
     }
 }
 
@@ -233,22 +153,26 @@ void answer_lines(Line model, void (*answer)(Line *line)) {
     if (has_option(invocation, OPTION_K) && has_option(invocation, OPTION_ALL)) {
         fail(invocation->context, FAILURE_ERROR, NOWHERE, "give either -k or --all, not both");
     }
-    Batch batch = {
-        .answer = answer,
-        .wanted = number_option(invocation, OPTION_K,
-                                has_option(invocation, OPTION_ALL) ? UINT64_MAX : model.wanted),
-        .line = model,
-    };
+    model.wanted = number_option(invocation, OPTION_K,
+                                 has_option(invocation, OPTION_ALL) ? UINT64_MAX : model.wanted);
+    Batch batch = {.line = model, .answer = answer, .jobs = jobs_option(invocation)};
+    const Pair shard = shard_option(invocation);
     list_push(invocation->vm, invocation->vm->kept, NIL); /* the place of each line's object */
     const char *path = invocation->operands.count > 1 ? invocation->operands.items[1] : "-";
     Arena *arena = arena_open(invocation->context);
     struct stat input;
-    if (strcmp(path, "-") == 0 && invocation->context->encoding == NULL &&
-        fstat(STDIN_FILENO, &input) == 0 && !S_ISREG(input.st_mode)) {
-        process_stream(&batch, arena);
+    if (shard.value > 1) {
+        answer_piece(&batch, source_read(arena, path), shard);
+    } else if (strcmp(path, "-") == 0 && invocation->context->encoding == NULL && batch.jobs == 1 &&
+               fstat(STDIN_FILENO, &input) == 0 && !S_ISREG(input.st_mode)) {
+        answer_each_at_once(&batch, arena);
     } else {
-        process_source(&batch, source_read(arena, path));
+        show_progress(invocation->context, 0, 0);
+        answer_file(&batch, arena, path);
     }
-    finish_input(&batch);
+    if (shard.key == shard.value) {
+        answer_last_blanks(&batch);
+    }
+    hide_progress(invocation->context);
     arena_close(arena);
 }

@@ -35,9 +35,10 @@ const Command grade_command = {
     1,
     1,
     {SHARED_OPTIONS, OPTION_HIDDEN, OPTION_RUBRIC, OPTION_FILE, OPTION_SINGLE, OPTION_JOBS,
-     OPTION_CSV, OPTION_HTML, OPTION_GRADESCOPE, OPTION_FEEDBACK},
+     OPTION_SHARD, OPTION_MERGE, OPTION_CSV, OPTION_HTML, OPTION_GRADESCOPE, OPTION_FEEDBACK},
     grade,
     "Check and score a class's grammars, each in a sandbox.\n"
-    "FOLDER has one file, or one folder, for each student.",
+    "FOLDER has one file, or one folder, for each student. All cores are used unless --jobs is "
+    "given.",
     "vlot grade examples/assignment/submissions --reference examples/assignment/reference.fcfg",
 };

@@ -26,6 +26,8 @@ typedef enum {
     OPTION_FILE,
     OPTION_SINGLE,
     OPTION_JOBS,
+    OPTION_SHARD,
+    OPTION_MERGE,
     OPTION_CSV,
     OPTION_HTML,
     OPTION_GRADESCOPE,
@@ -36,6 +38,7 @@ typedef enum {
     OPTION_HELD_OUT,
     OPTION_UNIT,
     OPTION_PERPLEXITY,
+    OPTION_BINARY,
     OPTION_REVERSE,
     OPTION_INPUT,
     OPTION_GLUE,
@@ -93,10 +96,11 @@ typedef enum {
     OPTION_TOTAL,
 } Option;
 
-enum { MOST_OPTIONS = 24 };
+enum { MOST_OPTIONS = 28 };
 
 #define BATCH_OPTIONS                                                                              \
-    OPTION_COUNT, OPTION_K, OPTION_ALL, OPTION_SCORES, OPTION_JSON, OPTION_GRAMMAR, OPTION_MODEL
+    OPTION_COUNT, OPTION_K, OPTION_ALL, OPTION_SCORES, OPTION_JSON, OPTION_GRAMMAR, OPTION_MODEL,  \
+        OPTION_JOBS, OPTION_SHARD
 
 #define RANKING_OPTIONS                                                                            \
     OPTION_WEIGHTS, OPTION_LM, OPTION_BEAM, OPTION_EXACT, OPTION_RERANK, OPTION_DERIVATIONS,       \
@@ -112,6 +116,17 @@ typedef struct {
     const char *summary, *example;
 } Command;
 
+/* What the lines of an input add up to. Whole numbers add up alike in any grouping. */
+enum {
+    TALLY_SEARCHES,
+    TALLY_PRUNED,
+    TALLY_WORDS,
+    TALLY_UNKNOWN,
+    TALLY_LOGPROB,
+    TALLY_IMPOSSIBLE,
+    TALLY_TOTAL
+};
+
 struct Invocation {
     Context *context;
     Vm *vm;
@@ -120,12 +135,14 @@ struct Invocation {
     unsigned filters;
     VECTOR(const char *) operands;
     int status;
+    int64_t tallies[TALLY_TOTAL];
 };
 
 extern const Command script_command, parse_command, generate_command, disassemble_command,
     convert_command, sentences_command, check_command, grade_command, translate_command,
-    lm_train_command, lm_score_command, train_command, tune_command, eval_command, annotate_command,
-    repl_command, paraphrase_command, fuse_command, compress_command;
+    lm_train_command, lm_score_command, lm_convert_command, train_command, tune_command,
+    eval_command, annotate_command, repl_command, paraphrase_command, fuse_command,
+    compress_command;
 
 /* options.c. A script's own arguments, after its name, are left as they are. */
 void read_options(Invocation *invocation, char *const *arguments);
@@ -138,6 +155,10 @@ double real_option(const Invocation *invocation, Option option, double otherwise
 uint32_t choice_option(const Invocation *invocation, Option option, const char *const *names,
                        uint32_t count);
 uint32_t length_option(const Invocation *invocation);
+uint32_t jobs_option(const Invocation *invocation);
+
+/* The shard's number, from 1, and how many there are. */
+Pair shard_option(const Invocation *invocation);
 
 /* The options that were given, as a map for a script: `--max-length 7` is `max_length: 7`. */
 Value options_value(const Invocation *invocation);
@@ -154,6 +175,9 @@ void start_interpreter(Invocation *invocation);
 /* Calls `command(operands, options)` in the library's module of the command's name. */
 void run_library_command(Invocation *invocation);
 
+/* The same for another function of that module. */
+Value call_library_command(Invocation *invocation, const char *function);
+
 /* The grammar that the first operand and --grammar name. */
 const CompiledGrammar *open_grammar(Invocation *invocation);
 
@@ -162,6 +186,7 @@ void report_failure(Invocation *invocation);
 
 /* Writes the text to standard output, and empties it. */
 void print_text(Invocation *invocation, Text *text);
+void print_slice(Invocation *invocation, Slice text);
 
 void print_json(Invocation *invocation, Value value);
 
@@ -181,6 +206,10 @@ typedef struct {
 
 /* The model's `wanted` is how many results a line gets without -k or --all. */
 void answer_lines(Line model, void (*answer)(Line *line));
+
+/* line.c. A line that fails gets its error, and costs the others nothing. */
+void answer_line(Line line, void (*answer)(Line *line), const Source *whole, Slice text,
+                 uint32_t number);
 
 /* Returns whether the count is all that is wanted. */
 bool give_count(Line *line, const Forest *forest);
@@ -206,12 +235,12 @@ typedef struct {
     Factor factor;
     uint32_t beam;
     uint32_t reranked; /* the length of the list, or NONE */
-    uint64_t searches, pruned;
+
 } Ranking;
 
 Ranking open_ranking(Invocation *invocation, uint32_t usual_beam);
 const Forest *apply_ranking(Line *line, Ranking *ranking, const Forest *forest);
 void give_ranked(Line *line, Ranking *ranking, const Forest *forest, const char *things);
-void note_pruning(Invocation *invocation, const Ranking *ranking);
+void note_pruning(const Invocation *invocation);
 
 #endif

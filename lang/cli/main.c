@@ -24,11 +24,11 @@ static const Command library_command = {
 };
 
 static const Command *const commands[] = {
-    &repl_command,     &parse_command,       &generate_command,  &paraphrase_command,
-    &fuse_command,     &compress_command,    &translate_command, &lm_train_command,
-    &lm_score_command, &train_command,       &tune_command,      &eval_command,
-    &annotate_command, &sentences_command,   &check_command,     &grade_command,
-    &convert_command,  &disassemble_command, &library_command,
+    &repl_command,     &parse_command,      &generate_command,    &paraphrase_command,
+    &fuse_command,     &compress_command,   &translate_command,   &lm_train_command,
+    &lm_score_command, &lm_convert_command, &train_command,       &tune_command,
+    &eval_command,     &annotate_command,   &sentences_command,   &check_command,
+    &grade_command,    &convert_command,    &disassemble_command, &library_command,
 };
 
 static void print_overview(void) {
@@ -47,8 +47,9 @@ static void print_overview(void) {
 
 /* Returns NULL where help is wanted. */
 static const Command *choose_lm_command(Context *context, const char *word) {
-    static const char *const names[] = {"train", "score", "--help"};
-    const Command *const found[] = {&lm_train_command, &lm_score_command, NULL};
+    static const char *const names[] = {"train", "score", "convert", "--help"};
+    const Command *const found[] = {&lm_train_command, &lm_score_command, &lm_convert_command,
+                                    NULL};
     return word == NULL ? NULL
                         : found[choose_name(context, "the word after lm", slice_of(word), names,
                                             COUNT_OF(names))];
@@ -97,6 +98,8 @@ static void run(void *data) {
         print_command_help(&lm_train_command);
         puts("");
         print_command_help(&lm_score_command);
+        puts("");
+        print_command_help(&lm_convert_command);
         return;
     }
     invocation->command = command;

@@ -3,6 +3,7 @@
 
 #include "runtime/base/lines.h"
 #include "runtime/base/suggest.h"
+#include "runtime/base/workers.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -26,7 +27,11 @@ static const struct {
     [OPTION_RUBRIC] = {"--rubric", "FILE", "score by this JSON rubric"},
     [OPTION_FILE] = {"--file", "NAME", "grade the file with this name in each folder"},
     [OPTION_SINGLE] = {"--single", NULL, "the folder is one submission"},
-    [OPTION_JOBS] = {"--jobs", "N", "grade N at a time, not one for each core"},
+    [OPTION_JOBS] = {"--jobs", "N", "use N cores, to the same result"},
+    [OPTION_SHARD] = {"--shard", "I/N",
+                      "do only the Ith of N parts; in order, their outputs are the whole"},
+    [OPTION_MERGE] = {"--merge", "FILE", "report on the class from what its shards printed"},
+    [OPTION_BINARY] = {"--binary", NULL, "write the form that opens at once, not ARPA"},
     [OPTION_CSV] = {"--csv", "FILE", "write the scores for a spreadsheet"},
     [OPTION_HTML] = {"--html", "FILE", "write a report as a web page"},
     [OPTION_GRADESCOPE] = {"--gradescope", "PATH",
@@ -50,7 +55,7 @@ static const struct {
     [OPTION_BEAM] = {"--beam", "N", "for a model: keep N edges at each node"},
     [OPTION_CHART_BEAM] = {"--chart-beam", "N",
                            "combine only the N best items of one category and size"},
-    [OPTION_EXACT] = {"--exact", NULL, "for a model: prune nothing"},
+    [OPTION_EXACT] = {"--exact", NULL, "for a model: prove that the results are the best"},
     [OPTION_RERANK] = {"--rerank", "N",
                        "score only a list of N results, by --lm or by templates that see all"},
     [OPTION_DERIVATIONS] = {"--derivations", NULL,
@@ -199,14 +204,39 @@ uint32_t length_option(const Invocation *invocation) {
     return (uint32_t)bounded_option(invocation, OPTION_MAX_LENGTH, NONE, 0, INT32_MAX);
 }
 
+uint32_t jobs_option(const Invocation *invocation) {
+    return (uint32_t)bounded_option(invocation, OPTION_JOBS, 1, 1, MOST_JOBS);
+}
+
+Pair shard_option(const Invocation *invocation) {
+    const char *text =
+        has_option(invocation, OPTION_SHARD) ? invocation->values[OPTION_SHARD] : "1/1";
+    char *end = NULL;
+    const long long number = strtoll(text, &end, 10);
+    const long long count = *end == '/' ? strtoll(end + 1, &end, 10) : 0;
+    if (*end != '\0' || number < 1 || number > count || count > INT32_MAX) {
+        fail(invocation->context, FAILURE_ERROR, NOWHERE,
+             "--shard needs I/N, with I from 1 to N, as in 2/8; not '%s'", text);
+    }
+    return (Pair){(uint32_t)number, (uint32_t)count};
+}
+
 static Value option_value(const Invocation *invocation, Option option) {
+    if (option == OPTION_JOBS) {
+        return integer_value(jobs_option(invocation));
+    }
+    if (option == OPTION_SHARD) {
+        const Value shard = list_value(invocation->vm);
+        list_push(invocation->vm, shard.list, integer_value(shard_option(invocation).key));
+        list_push(invocation->vm, shard.list, integer_value(shard_option(invocation).value));
+        return shard;
+    }
     const char *kind = options[option].value;
     if (kind == NULL) {
         return boolean_value(true);
     }
     if (strcmp(kind, "N") == 0) {
-        return integer_value(
-            (int64_t)bounded_option(invocation, option, 0, option == OPTION_JOBS, INT32_MAX));
+        return integer_value((int64_t)bounded_option(invocation, option, 0, 0, INT32_MAX));
     }
     return strcmp(kind, "X") == 0
                ? real_value(real_option(invocation, option, 0))
@@ -262,6 +292,9 @@ void read_options(Invocation *invocation, char *const *arguments) {
              command->name, command->name[0] == '\0' ? "" : " ", command->operands);
     }
     set_limits(invocation);
+    /* These two are checked before anything is loaded. */
+    jobs_option(invocation);
+    shard_option(invocation);
 }
 
 static void print_option(unsigned option) {

@@ -111,7 +111,7 @@ static void run(Invocation *invocation) {
                         .job = &ranking,
                         .wanted = USUAL_COUNT},
                  answer);
-    note_pruning(invocation, &ranking);
+    note_pruning(invocation);
 }
 
 const Command parse_command = {

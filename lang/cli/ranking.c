@@ -29,7 +29,7 @@ Ranking open_ranking(Invocation *invocation, uint32_t usual_beam) {
         ranking.factor.weight = weight_of(&weights, ranking.factor.feature, 0);
     }
     if (has_option(invocation, OPTION_LM)) {
-        ranking.model = arpa_read(arena, invocation->values[OPTION_LM]);
+        ranking.model = ngram_read(arena, invocation->values[OPTION_LM]);
     }
     if (has_option(invocation, OPTION_MODEL)) {
         const Value path = string_value(invocation->vm, slice_of(invocation->values[OPTION_MODEL]));
@@ -39,14 +39,15 @@ Ranking open_ranking(Invocation *invocation, uint32_t usual_beam) {
     return ranking;
 }
 
-void note_pruning(Invocation *invocation, const Ranking *ranking) {
-    if (ranking->pruned > 0 && !has_option(invocation, OPTION_JSON)) {
+void note_pruning(const Invocation *invocation) {
+    if (invocation->tallies[TALLY_PRUNED] > 0 && !has_option(invocation, OPTION_JSON)) {
         fflush(stdout);
-        fprintf(
-            stderr,
-            "vlot: the search was pruned for %" PRIu64 " of %" PRIu64
-            " inputs, so better results may exist; a wider beam or a longer list looks further\n",
-            ranking->pruned, ranking->searches);
+        fprintf(stderr,
+                "vlot: the search was pruned for %" PRId64 " of %" PRId64
+                " inputs, so better results may exist; %s looks further\n",
+                invocation->tallies[TALLY_PRUNED], invocation->tallies[TALLY_SEARCHES],
+                has_option(invocation, OPTION_EXACT) ? "a larger --max-steps"
+                                                     : "a wider beam or a longer list");
     }
 }
 
@@ -174,8 +175,8 @@ const Forest *apply_ranking(Line *line, Ranking *ranking, const Forest *forest) 
         forest = forest_rank(line->arena, forest, &ranker);
     }
     forest = ranking->model == NULL ? forest : add_language_model(line, ranking, forest);
-    ranking->searches++;
-    ranking->pruned += forest->is_pruned;
+    invocation->tallies[TALLY_SEARCHES]++;
+    invocation->tallies[TALLY_PRUNED] += forest->is_pruned;
     return forest;
 }
 

@@ -41,14 +41,19 @@ void report_failure(Invocation *invocation) {
     }
 }
 
-void print_text(Invocation *invocation, Text *text) {
-    if (text->count > 0) {
-        hide_progress(invocation->context);
+void print_slice(Invocation *invocation, Slice text) {
+    if (text.length == 0) {
+        return;
     }
-    if (fwrite(text_string(text), 1, text->count, stdout) != text->count) {
+    hide_progress(invocation->context);
+    if (fwrite(text.start, 1, text.length, stdout) != text.length) {
         fail(invocation->context, FAILURE_ERROR, NOWHERE, "cannot write the output: %s",
              strerror(errno));
     }
+}
+
+void print_text(Invocation *invocation, Text *text) {
+    print_slice(invocation, (Slice){text->items, text->count});
     text->count = 0;
 }
 
@@ -61,14 +66,16 @@ void print_json(Invocation *invocation, Value value) {
     collect_if_due(invocation->vm);
 }
 
-void run_library_command(Invocation *invocation) {
+Value call_library_command(Invocation *invocation, const char *function) {
     start_interpreter(invocation);
     Vm *vm = invocation->vm;
     const Value arguments[] = {list_value(vm), options_value(invocation)};
     for (uint32_t i = 0; i < invocation->operands.count; i++) {
         list_push(vm, arguments[0].list, string_value(vm, slice_of(invocation->operands.items[i])));
     }
-    invocation->status =
-        (int)call_library(vm, invocation->command->name, "command", arguments, COUNT_OF(arguments))
-            .integer;
+    return call_library(vm, invocation->command->name, function, arguments, COUNT_OF(arguments));
+}
+
+void run_library_command(Invocation *invocation) {
+    invocation->status = (int)call_library_command(invocation, "command").integer;
 }

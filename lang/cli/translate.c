@@ -103,6 +103,7 @@ static void run(Invocation *invocation) {
         .is_reversed = has_option(invocation, OPTION_REVERSE),
     };
     check_states(&job.settings);
+    prepare_for_sentences(&job.settings);
     check_weights(&job.settings, job.ranking.model != NULL);
     const bool gives_one = !has_option(invocation, OPTION_ALL) &&
                            number_option(invocation, OPTION_K, 1) == 1 &&
@@ -112,7 +113,7 @@ static void run(Invocation *invocation) {
                         .wanted = 1,
                         .has_one_line = gives_one || has_option(invocation, OPTION_FEATURES)},
                  answer);
-    note_pruning(invocation, &job.ranking);
+    note_pruning(invocation);
 }
 
 const Command translate_command = {

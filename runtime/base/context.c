@@ -7,8 +7,11 @@
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { MOST_SPARE = 32 << 20 };
+/* A huge block is larger than the scripts' stack, of which most is never touched. */
+enum { MOST_SPARE = 32 << 20, HUGE_BLOCK = 20 << 20 };
 
 struct Guard {
     struct Guard *outer;
@@ -131,6 +134,16 @@ static void *resize(Context *context, void *block, size_t old_size, size_t new_s
     return spare;
 }
 
+/* Large tables are read at random, and small pages then cost a second miss for each access. */
+static void prefer_huge_pages(char *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(block - before, size + before, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}
+
 void *memory_resize(Context *context, void *block, size_t old_size, size_t new_size) {
     if (new_size == 0) {
         release(context, block, old_size);
@@ -145,6 +158,9 @@ void *memory_resize(Context *context, void *block, size_t old_size, size_t new_s
         fail(context, FAILURE_LIMIT, NOWHERE, "the system has no more memory to give");
     }
     context->memory_used += new_size - old_size;
+    if (new_size >= HUGE_BLOCK) {
+        prefer_huge_pages(resized, new_size);
+    }
     return resized;
 }
 

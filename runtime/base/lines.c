@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static bool is_blank(char byte) {
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+    return (unsigned char)byte <= ' ' && (byte == ' ' || (byte >= '\t' && byte <= '\r'));
 }
 
 static void skip_blanks(Slice *rest) {
@@ -15,16 +15,11 @@ static void skip_blanks(Slice *rest) {
 
 bool next_line(LineReader *reader) {
     const Source *source = reader->source;
-    const Numbers *starts = &source->line_starts;
     do {
-        if (reader->lines_read == starts->count) {
+        if (reader->lines_read == source->line_starts.count) {
             return false;
         }
-        const size_t start = starts->items[reader->lines_read++];
-        const size_t end = reader->lines_read < starts->count
-                               ? starts->items[reader->lines_read] - 1
-                               : source->text.length;
-        reader->rest = (Slice){source->text.start + start, end - start};
+        reader->rest = source_line(source, reader->lines_read++);
         skip_blanks(&reader->rest);
         reader->field = (Slice){reader->rest.start, 0};
     } while (reader->rest.length == 0);
@@ -55,7 +50,34 @@ Symbol line_symbol(const LineReader *reader, Slice part) {
     return symbol_intern(arena_context(reader->scratch), normal.start, normal.length);
 }
 
+/* Where the digits and the power of ten are both exact, one division rounds right (Clinger 1990).
+ */
+static bool read_short_decimal(Slice text, double *number) {
+    enum { EXACT_DIGITS = 15 };
+    const bool is_negative = text.length > 0 && text.start[0] == '-';
+    if (text.length > (size_t)EXACT_DIGITS + is_negative) {
+        return false;
+    }
+    int64_t digits = 0;
+    int64_t scale = 0; /* until the point */
+    for (size_t i = is_negative; i < text.length; i++) {
+        if (text.start[i] >= '0' && text.start[i] <= '9') {
+            digits = digits * 10 + (text.start[i] - '0');
+            scale *= 10;
+        } else if (text.start[i] == '.' && scale == 0 && i > is_negative) {
+            scale = 1;
+        } else {
+            return false;
+        }
+    }
+    *number = (double)digits / (double)(scale == 0 ? 1 : scale) * (is_negative ? -1 : 1);
+    return text.length > is_negative;
+}
+
 bool read_real(Slice text, double *number) {
+    if (read_short_decimal(text, number)) {
+        return true;
+    }
     char *end = NULL;
     *number = strtod(text.start, &end);
     return text.length > 0 && end == text.start + text.length && *number < INFINITY;

@@ -3,15 +3,17 @@
 #include "runtime/base/diagnostic.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <iconv.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { READ_SIZE = 1 << 16 };
+enum { READ_SIZE = 1 << 16, PIECE_SIZE = 1 << 20 };
 
 Position locate(Location location) {
     const Slice text = location.source->text;
@@ -66,37 +68,78 @@ Source *source_create(Arena *arena, const char *name, Slice text) {
     return adopt(arena, name, (Slice){arena_string(arena, text.start, text.length), text.length});
 }
 
-static void close_file(void *resource) {
-    gzFile *file = resource;
-    if (*file != NULL) {
-        gzclose(*file);
+Source *source_of_line(Arena *arena, const Source *whole, Slice line, uint32_t lines_before) {
+    Source *source = arena_allocate(arena, sizeof *source);
+    *source = (Source){whole->name,
+                       whole->path,
+                       {arena_string(arena, line.start, line.length), line.length},
+                       lines_before,
+                       {arena_new(arena, uint32_t), 1, 1}};
+    return source;
+}
+
+uint32_t source_line_count(const Source *source) {
+    return source->line_starts.count - (vector_last(&source->line_starts) == source->text.length);
+}
+
+Slice source_line(const Source *source, uint32_t number) {
+    const Numbers *starts = &source->line_starts;
+    const size_t end =
+        number + 1 < starts->count ? starts->items[number + 1] - 1 : source->text.length;
+    return (Slice){source->text.start + starts->items[number], end - starts->items[number]};
+}
+
+struct SourceStream {
+    Arena *arena;
+    Arena *piece; /* has the last one given */
+    const char *path;
+    gzFile file;
+    off_t file_size;
+    Text bytes; /* read, and not given yet */
+    uint32_t lines_given;
+    bool is_read, is_given;
+};
+
+static void close_stream(void *resource) {
+    const SourceStream *stream = resource;
+    arena_close(stream->piece);
+    if (stream->file != NULL) {
+        gzclose(stream->file);
     }
 }
 
-static Slice read_bytes(Arena *arena, const char *path) {
+SourceStream *source_stream_open(Arena *arena, const char *path) {
     Context *context = arena_context(arena);
-    Arena *scratch = arena_open(context);
-    gzFile file = NULL;
-    arena_defer(scratch, close_file, &file);
-    file = strcmp(path, "-") == 0 ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
-    if (file == NULL) {
-        fail(context, FAILURE_ERROR, NOWHERE, "cannot read %s: %s", path, strerror(errno));
+    check_readable(context, path);
+    SourceStream *stream = arena_new(arena, SourceStream);
+    *stream = (SourceStream){.arena = arena, .path = path, .bytes = {.arena = arena}};
+    arena_defer(arena, close_stream, stream);
+    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    struct stat file;
+    if (descriptor < 0 || fstat(descriptor, &file) != 0 ||
+        (stream->file = gzdopen(descriptor, "rb")) == NULL) {
+        const int error = errno;
+        close(descriptor);
+        fail(context, FAILURE_ERROR, NOWHERE, "cannot read %s: %s", path, strerror(error));
     }
-    Text text = {.arena = arena};
-    int size = 0;
-    do {
-        text.count += (uint32_t)size;
-        vector_reserve(arena, &text, READ_SIZE + 1);
-        size = gzread(file, text.items + text.count, READ_SIZE);
-    } while (size > 0);
+    stream->file_size = file.st_size;
+    gzbuffer(stream->file, READ_SIZE / 2);
+    return stream;
+}
+
+static void read_more(SourceStream *stream) {
+    Text *bytes = &stream->bytes;
+    vector_reserve(bytes->arena, bytes, READ_SIZE + 1);
+    const int size = gzread(stream->file, bytes->items + bytes->count, READ_SIZE);
     int status = Z_OK;
-    gzerror(file, &status);
+    gzerror(stream->file, &status);
     if (status != Z_OK) {
-        fail(context, FAILURE_ERROR, NOWHERE, "cannot read %s: %s", path,
+        fail(arena_context(stream->arena), FAILURE_ERROR, NOWHERE, "cannot read %s: %s",
+             stream->path,
              status == Z_ERRNO ? strerror(errno) : "its compressed data is damaged or cut off");
     }
-    arena_close(scratch);
-    return text_slice(&text);
+    bytes->count += (uint32_t)size;
+    stream->is_read = size < READ_SIZE;
 }
 
 static Slice decode(Arena *arena, const char *name, Slice bytes) {
@@ -139,12 +182,64 @@ void check_readable(Context *context, const char *path) {
     }
 }
 
-Source *source_read(Arena *arena, const char *path) {
-    check_readable(arena_context(arena), path);
+static Source *source_of_bytes(Arena *arena, const char *path, Slice bytes) {
     const char *name = strcmp(path, "-") == 0 ? "<stdin>" : path;
-    const Slice bytes = read_bytes(arena, path);
     const bool is_utf8 = arena_context(arena)->encoding == NULL;
     return adopt(arena, name, is_utf8 ? bytes : decode(arena, name, bytes));
+}
+
+Source *source_read(Arena *arena, const char *path) {
+    Arena *scratch = arena_open(arena_context(arena));
+    SourceStream *stream = source_stream_open(scratch, path);
+    stream->bytes.arena = arena;
+    while (!stream->is_read) {
+        read_more(stream);
+    }
+    const Slice bytes = text_slice(&stream->bytes);
+    arena_close(scratch);
+    return source_of_bytes(arena, path, bytes);
+}
+
+/* In another encoding a line feed may be half a character, so such a file is one piece. */
+static size_t read_piece(SourceStream *stream) {
+    const Text *bytes = &stream->bytes;
+    while (!stream->is_read) {
+        const uint32_t known = bytes->count;
+        read_more(stream);
+        const char *last = memrchr(bytes->items + known, '\n', bytes->count - known);
+        if (last != NULL && !stream->is_read && bytes->count >= PIECE_SIZE &&
+            arena_context(stream->arena)->encoding == NULL) {
+            return (size_t)(last + 1 - bytes->items);
+        }
+    }
+    return bytes->count;
+}
+
+const Source *source_stream_next(SourceStream *stream) {
+    if (stream->is_given) {
+        return NULL;
+    }
+    Text *bytes = &stream->bytes;
+    const size_t size = read_piece(stream);
+    Arena *piece = arena_open(arena_context(stream->arena));
+    arena_keep(piece);
+    arena_close(stream->piece);
+    stream->piece = piece;
+    Source *source = source_of_bytes(piece, stream->path,
+                                     (Slice){arena_string(piece, bytes->items, size), size});
+    bytes->count -= (uint32_t)size;
+    memmove(bytes->items, bytes->items + size, bytes->count);
+    source->lines_before = stream->lines_given;
+    stream->lines_given += source_line_count(source);
+    stream->is_given = stream->is_read;
+    return source;
+}
+
+uint32_t source_stream_lines(const SourceStream *stream) {
+    const double share = stream->is_given || stream->file_size == 0
+                             ? 1
+                             : (double)gzoffset(stream->file) / (double)stream->file_size;
+    return (uint32_t)fmin(stream->lines_given / share, UINT32_MAX);
 }
 
 bool path_has_ending(const char *path, const char *ending) {

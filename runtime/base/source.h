@@ -22,8 +22,25 @@ Position locate(Location location);
 /* Copies `name` and `text`. */
 Source *source_create(Arena *arena, const char *name, Slice text);
 
+/* A copy of one line, as a source that shares the whole one's name. */
+Source *source_of_line(Arena *arena, const Source *whole, Slice line, uint32_t lines_before);
+
 /* Reads a file, plain or gzipped, in the context's encoding. The path "-" is standard input. */
 Source *source_read(Arena *arena, const char *path);
+
+/* Reads a file in pieces of whole lines, so that its size does not matter. */
+typedef struct SourceStream SourceStream;
+SourceStream *source_stream_open(Arena *arena, const char *path);
+
+/* Returns NULL at the end. A piece lasts until the next call. */
+const Source *source_stream_next(SourceStream *stream);
+
+/* Exact once the last piece is read; before that a guess from the file's size, if it has one. */
+uint32_t source_stream_lines(const SourceStream *stream);
+
+/* The lines that have a character or a line end; and one of them, without the end. */
+uint32_t source_line_count(const Source *source);
+Slice source_line(const Source *source, uint32_t number);
 
 /* In a sandbox: whether the path, with its links followed, is a plain file inside it. */
 bool is_readable(const Context *context, const char *path);

@@ -1,6 +1,9 @@
 #include "runtime/base/table.h"
 
 #include <string.h>
+
+/* Most keys are short, so a call into the shared library would be much of the cost. */
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { FIRST_CAPACITY = 16 };
@@ -14,9 +17,9 @@ uint64_t hash_bytes(const void *data, size_t size) {
     return XXH3_64bits(data, size);
 }
 
-static TableSlot *table_probe(const Table *table, uint32_t first, uint32_t second) {
+static inline TableSlot *table_probe(const Table *table, uint32_t first, uint32_t second) {
     const uint32_t mask = table->capacity - 1;
-    uint32_t at = (uint32_t)hash_mix(hash_mix(0, first), second) & mask;
+    uint32_t at = (uint32_t)hash_mix(0, (uint64_t)first << 32 | second) & mask;
     while (table->slots[at].used &&
            (table->slots[at].first != first || table->slots[at].second != second)) {
         at = (at + 1) & mask;

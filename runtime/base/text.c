@@ -2,6 +2,7 @@
 
 #include "runtime/base/diagnostic.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +14,6 @@ Slice slice_of(const char *string) {
 
 Slice symbol_slice(const Context *context, Symbol symbol) {
     return (Slice){symbol_text(context, symbol), symbol_length(context, symbol)};
-}
-
-bool slice_equals(Slice slice, const char *string) {
-    return slice.length == strlen(string) && memcmp(slice.start, string, slice.length) == 0;
 }
 
 void text_append(Text *text, Slice more) {
@@ -107,6 +104,33 @@ void text_add_real(Text *text, double number) {
     }
 }
 
+void text_add_fixed(Text *text, double number, int decimals) {
+    double scale = 1;
+    for (int i = 0; i < decimals; i++) {
+        scale *= 10;
+    }
+    const double scaled = fabs(number) * scale;
+    const int64_t rounded = scaled < 1e12 ? (int64_t)(scaled + 0.5) : 0;
+    /* Near a tie, the error in that product could decide. */
+    if (!(fabs(scaled - (double)rounded) < 0.499)) {
+        text_format(text, "%.*f", decimals, number);
+        return;
+    }
+    char digits[INTEGER_DIGITS + 2];
+    char *const end = digits + sizeof digits;
+    char *start = end;
+    for (int64_t rest = rounded, place = 0; rest > 0 || place <= decimals; rest /= 10) {
+        *--start = (char)('0' + rest % 10);
+        if (++place == decimals) {
+            *--start = '.';
+        }
+    }
+    if (signbit(number)) {
+        *--start = '-';
+    }
+    text_append(text, (Slice){start, (size_t)(end - start)});
+}
+
 void text_shorten(Text *text, size_t characters) {
     Slice rest = text_slice(text);
     for (; characters > 0 && rest.length > 0; characters--) {
@@ -142,6 +166,7 @@ int32_t slice_next_character(Slice *slice) {
 
 const char *printable(Arena *arena, Slice text) {
     Text copy = {.arena = arena};
+    vector_reserve(arena, &copy, text.length + 1);
     while (text.length > 0) {
         const int32_t code_point = slice_next_character(&text);
         const bool is_control = code_point < ' ' ? code_point != '\n' && code_point != '\t'
@@ -168,11 +193,18 @@ bool is_white_space(int32_t code_point) {
            category == UTF8PROC_CATEGORY_ZP || code_point == 0x85 || code_point == 0xFEFF;
 }
 
-static void skip_while(Slice *rest, bool space) {
-    for (Slice ahead = *rest;
-         ahead.length > 0 && is_white_space(slice_next_character(&ahead)) == space;) {
-        *rest = ahead;
+static inline void skip_while(Slice *rest, bool space) {
+    const char *at = rest->start;
+    const char *const end = at + rest->length;
+    while (at < end) {
+        const unsigned char byte = (unsigned char)*at;
+        Slice ahead = {at, (size_t)(end - at)};
+        if (is_white_space(byte < 0x80 ? byte : slice_next_character(&ahead)) != space) {
+            break;
+        }
+        at = byte < 0x80 ? at + 1 : ahead.start;
     }
+    *rest = (Slice){at, (size_t)(end - at)};
 }
 
 bool slice_next_word(Slice *rest, Slice *word) {
@@ -185,6 +217,9 @@ bool slice_next_word(Slice *rest, Slice *word) {
 
 Slice slice_trim(Slice slice) {
     skip_while(&slice, true);
+    if (slice.length > 0 && (signed char)slice.start[slice.length - 1] > ' ') {
+        return slice;
+    }
     Slice trimmed = {slice.start, 0};
     for (Slice word; slice_next_word(&slice, &word);) {
         trimmed.length = (size_t)(slice.start - trimmed.start);
@@ -192,24 +227,29 @@ Slice slice_trim(Slice slice) {
     return trimmed;
 }
 
-/* Returns whether the text is ASCII. */
+/* Returns whether it has only characters that NFC leaves alone in any company. */
 static bool check_encoding(Context *context, Slice text, Location start) {
-    bool ascii = true;
-    for (Slice rest = text; rest.length > 0;) {
-        const size_t offset = (size_t)(rest.start - text.start);
+    enum { FIRST_COMBINING_MARK = 0x300 };
+    bool is_stable = true;
+    for (size_t offset = 0; offset < text.length;) {
+        if ((signed char)text.start[offset] > 0) {
+            offset++;
+            continue;
+        }
+        Slice rest = {text.start + offset, text.length - offset};
         const int32_t code_point = slice_next_character(&rest);
         if (code_point <= 0) {
             start.offset += (uint32_t)offset;
             fail_on_encoding(context, start, text.start[offset]);
         }
-        ascii = ascii && code_point < 0x80;
+        is_stable = is_stable && code_point < FIRST_COMBINING_MARK;
+        offset = text.length - rest.length;
     }
-    return ascii;
+    return is_stable;
 }
 
 Slice normalise(Arena *arena, Slice text, Location start) {
-    Context *context = arena_context(arena);
-    if (check_encoding(context, text, start)) {
+    if (check_encoding(arena_context(arena), text, start)) {
         return text;
     }
     const utf8proc_option_t options = UTF8PROC_STABLE | UTF8PROC_COMPOSE;

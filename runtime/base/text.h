@@ -4,6 +4,8 @@
 
 #include "runtime/base/symbol.h"
 
+#include <string.h>
+
 typedef struct {
     const char *start;
     size_t length;
@@ -15,9 +17,14 @@ typedef struct {
     uint32_t count, capacity;
 } Text;
 
+typedef VECTOR(Slice) Slices;
+
 Slice slice_of(const char *string);
 Slice symbol_slice(const Context *context, Symbol symbol);
-bool slice_equals(Slice slice, const char *string);
+
+static inline bool slice_equals(Slice slice, const char *string) {
+    return slice.length == strlen(string) && memcmp(slice.start, string, slice.length) == 0;
+}
 
 void text_append(Text *text, Slice more);
 void text_add(Text *text, const char *string);
@@ -34,6 +41,9 @@ void text_add_quoted(Text *text, Slice contents);
 
 /* Adds the shortest digits that read back as `number`. */
 void text_add_real(Text *text, double number);
+
+/* As printf's `%.*f`, for up to 15 decimals, and many times faster. */
+void text_add_fixed(Text *text, double number, int decimals);
 
 /* Puts "..." in place of all that follows so many characters. */
 void text_shorten(Text *text, size_t characters);
@@ -56,7 +66,7 @@ Slice slice_trim(Slice slice);
 bool slice_next_word(Slice *rest, Slice *word);
 
 /*
- * Returns the text in NFC: itself where it is ASCII, else a copy. Fails if it is not UTF-8 or has
+ * Returns the text in NFC: itself, or a copy. Fails if it is not UTF-8 or has
  * a zero byte; `start` is where the text stands in a source, if it does.
  */
 Slice normalise(Arena *arena, Slice text, Location start);

@@ -57,6 +57,10 @@ static const Patterns *patterns_of(Transducer *transducer, Aspect aspect) {
     return patterns;
 }
 
+void prepare_for_sentences(const TranslationSettings *settings) {
+    patterns_of(settings->main, (Aspect){.side = settings->is_reversed ? SIDE_OUTPUT : SIDE_INPUT});
+}
+
 typedef struct {
     Arena *arena, *scratch;
     const Weights *weights;

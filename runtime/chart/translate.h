@@ -34,6 +34,9 @@ typedef struct {
 /* Without an input, the forest has all that the grammar derives. The settings need not last. */
 Forest *translate(Arena *arena, const TranslationSettings *settings, const Automaton *input);
 
+/* Sorts the rules now, so that the processes which are forked later share that work. */
+void prepare_for_sentences(const TranslationSettings *settings);
+
 /* These warn of each state that no rule makes, and of each weight that matches no feature. */
 void check_states(const TranslationSettings *settings);
 void check_weights(const TranslationSettings *settings, bool has_language_model);

@@ -110,7 +110,7 @@ static bool try_ignoring(MissSearch *search, Ignored ignored) {
     for (uint32_t i = 0;
          i < DERIVATIONS_TRIED && search->fewest > 1 && listing_next(listing, &derivation); i++) {
         RuleTree *tree = rule_tree_create(scratch, analysis, derivation);
-        Miss miss = {NULL};
+        Miss miss = {0};
         const uint32_t faults =
             tree->clashes.count > 0 ? tree->clashes.count : run_tests(search, tree, &miss);
         if (faults > 0 && faults < search->fewest) {
@@ -167,7 +167,7 @@ Miss find_nearest_miss(Arena *arena, const Analysis *analysis, const SearchOptio
     if (obstacles.count > 0) {
         return (Miss){.message = obstacles.items[0].message};
     }
-    MissSearch search = {arena, analysis, options, {NULL}, NONE};
+    MissSearch search = {arena, analysis, options, {0}, NONE};
     if (try_ignoring(&search, (Ignored){.arguments = true, .all_features = true})) {
         const Symbols features = list_features(arena, analysis->grammar);
         for (uint32_t i = 0; i <= features.count && search.fewest > 1; i++) {

@@ -10,7 +10,7 @@
 
 static void write_out(Vm *vm, FILE *stream, Text *text) {
     hide_progress(vm->context);
-    if (vm->output != NULL && stream != NULL &&
+    if (!vm->is_silent && stream != NULL &&
         fwrite(text_string(text), 1, text->count, stream) != text->count) {
         vm_fail(vm, "cannot write the output: %s", strerror(errno));
     }
@@ -29,16 +29,16 @@ static Value print_to(const Call *call, FILE *stream, const char *separator, con
 }
 
 static Value print(const Call *call) {
-    return print_to(call, call->vm->output, " ", "\n");
+    return print_to(call, stdout, " ", "\n");
 }
 
 static Value write_plainly(const Call *call) {
-    return print_to(call, call->vm->output, "", "");
+    return print_to(call, stdout, "", "");
 }
 
 static Value print_error(const Call *call) {
-    if (call->vm->output != NULL) {
-        fflush(call->vm->output); /* so that the two keep their order in one file */
+    if (!call->vm->is_silent) {
+        fflush(stdout); /* so that the two keep their order in one file */
     }
     return print_to(call, call->vm->context->messages, " ", "\n");
 }
@@ -134,12 +134,12 @@ static Value help(const Call *call) {
     Text text = begin_text(call->vm);
     function_describe(call->vm, &text, call->arguments[0], "\n  ");
     text_add(&text, "\n");
-    write_out(call->vm, call->vm->output, &text);
+    write_out(call->vm, stdout, &text);
     return NIL;
 }
 
 static Value progress(const Call *call) {
-    if (call->vm->output != NULL) {
+    if (!call->vm->is_silent) {
         show_progress(call->vm->context, length_argument(call, 0), length_argument(call, 1));
     }
     return NIL;

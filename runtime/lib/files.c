@@ -19,7 +19,7 @@ static Value read_file(const Call *call) {
     const Slice comments = is_given(call->arguments[1]) ? string_argument(call, 1) : slice_of("");
     Text text = begin_text(vm);
     /* While a grammar is being loaded, standard input belongs to the command that asked for it. */
-    if (vm->output != NULL || strcmp(path, "-") != 0) {
+    if (!vm->is_silent || strcmp(path, "-") != 0) {
         const Source *source = source_read(text.arena, path);
         for (uint32_t i = 0; i < source->line_starts.count; i++) {
             const Location start = {source, source->line_starts.items[i]};
@@ -101,11 +101,11 @@ static Value real_path(const Call *call) {
 static Value prompt(const Call *call) {
     Vm *vm = call->vm;
     const Slice question = string_argument(call, 0);
-    if (vm->output == NULL) {
+    if (vm->is_silent) {
         return NIL;
     }
-    fputs(question.start, vm->output);
-    fflush(vm->output);
+    fputs(question.start, stdout);
+    fflush(stdout);
     Text answer = begin_text(vm);
     int byte = getchar();
     const bool has_ended = byte == EOF;
@@ -115,7 +115,7 @@ static Value prompt(const Call *call) {
     const Value line = string_value(vm, normalise(answer.arena, text_slice(&answer), NOWHERE));
     arena_close(answer.arena);
     if (has_ended || !isatty(STDIN_FILENO)) {
-        fprintf(vm->output, "%s\n", line.string->text); /* as a terminal would have shown it */
+        fprintf(stdout, "%s\n", line.string->text); /* as a terminal would have shown it */
     }
     return has_ended ? NIL : line;
 }

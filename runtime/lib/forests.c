@@ -91,9 +91,8 @@ static Value search(const Call *call, InputKind kind, const Term *input, Value i
     options.longest = NONE;
     options.keeps_categories = vm->keeps_categories;
     Analysis *analysis = analyse(arena, compiled->data, kind, input, &options);
-    const Obstacles obstacles = is_true(vm, is_quiet) || vm->output == NULL
-                                    ? (Obstacles){0}
-                                    : find_obstacles(arena, analysis);
+    const Obstacles obstacles =
+        is_true(vm, is_quiet) || vm->is_silent ? (Obstacles){0} : find_obstacles(arena, analysis);
     for (uint32_t i = 0; i < obstacles.count; i++) {
         if (obstacles.items[i].is_unknown) {
             warn(vm->context, vm_location(vm), "%s", obstacles.items[i].message);

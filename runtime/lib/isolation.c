@@ -4,6 +4,7 @@
  * to write and to read elsewhere, for good.
  */
 #include "runtime/base/progress.h"
+#include "runtime/base/workers.h"
 #include "runtime/lib/json.h"
 #include "runtime/lib/library.h"
 
@@ -19,7 +20,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_WORKERS = 256,
+
     ANSWER_LIMIT = 16 << 20, /* in bytes */
     SEARCHES_OF_WORK = 2,    /* a job's work in all, in searches that use all their steps */
     /* Steps end a job long before. This is for any work that they fail to count. */
@@ -37,8 +38,8 @@ typedef struct {
     const Call *call;
     const List *jobs;
     List *results;
-    Worker workers[MOST_WORKERS];
-    struct pollfd pipes[MOST_WORKERS];
+    Worker workers[MOST_JOBS];
+    struct pollfd pipes[MOST_JOBS];
     uint32_t worker_count, started, finished;
     Text answer; /* in a job's own process */
 } Pool;
@@ -86,7 +87,7 @@ static _Noreturn void become_worker(Pool *pool, int output) {
                              ? SEARCHES_OF_WORK * context->limits.steps
                              : UINT64_MAX;
     context->messages = NULL;
-    vm->output = NULL;
+    vm->is_silent = true;
     if (!protect(context, do_job, pool)) {
         context->limits.memory = context->work_left = UINT64_MAX;
         protect(context, describe_failure, pool);
@@ -183,7 +184,7 @@ static Value isolate(const Call *call) {
     pool->call = call;
     pool->jobs = call->arguments[0].list;
     pool->results = list_value(vm).list;
-    pool->worker_count = (uint32_t)(wanted < 1 ? 1 : wanted > MOST_WORKERS ? MOST_WORKERS : wanted);
+    pool->worker_count = (uint32_t)(wanted < 1 ? 1 : wanted > MOST_JOBS ? MOST_JOBS : wanted);
     pool->answer.arena = scratch;
     for (uint32_t i = 0; i < pool->worker_count; i++) {
         pool->workers[i].answer.arena = scratch;

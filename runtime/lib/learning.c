@@ -176,7 +176,8 @@ enum {
     FIT_SELECT,
     FIT_CASES,
     FIT_SEED,
-    FIT_REPORT
+    FIT_REPORT,
+    FIT_JOBS
 };
 
 static void call_report(void *data, uint32_t round, double loss) {
@@ -201,6 +202,7 @@ static Value fit(const Call *call) {
         .cutoff = is_given(call->arguments[FIT_CUTOFF]) ? length_argument(call, FIT_CUTOFF) : 1,
         .selected = length_argument(call, FIT_SELECT),
         .seed = seed_argument(call, FIT_SEED),
+        .jobs = jobs_argument(call, FIT_JOBS),
         .report = is_given(call->arguments[FIT_REPORT]) ? call_report : NULL,
         .data = (void *)call,
     };
@@ -302,7 +304,10 @@ static Value tune_lists(const Call *call) {
     Arena *arena = arena_open(vm->context);
     const Weights start = weights_argument(call, 1, arena);
     Merit merit = {call, 0};
-    Tuning tuning = {.feature_count = start.entries.count, .merit = call_merit, .data = &merit};
+    Tuning tuning = {.feature_count = start.entries.count,
+                     .jobs = jobs_argument(call, 5),
+                     .merit = call_merit,
+                     .data = &merit};
     uint32_t count = 0;
     Value list;
     Value candidate;
@@ -348,7 +353,7 @@ static const BuiltinDefinition definitions[] = {
      "admitted.",
      CONFINED},
     {"case_count(set)", case_count, "How many cases it has.", PURE},
-    {"fit(set, method?, l1?, l2?, rounds?, cutoff?, select?, cases?, seed?, report?)", fit,
+    {"fit(set, method?, l1?, l2?, rounds?, cutoff?, select?, cases?, seed?, report?, jobs?)", fit,
      "A table of weights, by `maxent` or `perceptron`, from all cases or those with these numbers. "
      "It calls `report(round, loss)`.",
      CONFINED},
@@ -357,7 +362,7 @@ static const BuiltinDefinition definitions[] = {
     {"chosen_qualities(set, weights, cases?)", chosen_qualities,
      "For each rated case, the quality of the candidate that scores best; the mean among equals.",
      CONFINED},
-    {"tune_lists(lists, weights, merit, restarts?, seed?)", tune_lists,
+    {"tune_lists(lists, weights, merit, restarts?, seed?, jobs?)", tune_lists,
      "The weights that maximise `merit(sums)`, where the sums are of the `statistics` of each "
      "list's best candidate. That has the highest `fixed` score plus weighted `features`.",
      CONFINED},

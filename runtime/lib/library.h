@@ -21,8 +21,9 @@ typedef struct {
 
 extern const Topic core_topic, string_topic, collection_topic, maths_topic, file_topic, json_topic,
     term_topic, module_topic, declaration_topic, forest_topic, language_topic, check_topic,
-    isolation_topic, reading_topic, weighted_topic, product_topic, automaton_topic, ngram_topic,
-    sync_topic, ranking_topic, weight_table_topic, learning_topic, chart_topic, foreign_topic;
+    isolation_topic, job_topic, reading_topic, weighted_topic, product_topic, automaton_topic,
+    ngram_topic, sync_topic, ranking_topic, weight_table_topic, learning_topic, chart_topic,
+    foreign_topic;
 
 /* Writes the reference of the whole library, as Markdown. */
 void library_describe(Vm *vm, Text *text);
@@ -66,6 +67,9 @@ const char *path_argument(const Call *call, uint32_t position);
 /* A text in an arena of its own, which `finish_text` closes. */
 Text begin_text(Vm *vm);
 Value finish_text(Vm *vm, Text *text);
+
+/* jobs.c. It is 1 where it is not given. */
+uint32_t jobs_argument(const Call *call, uint32_t position);
 
 /* terms.c */
 Value read_term_value(Vm *vm, Slice text, TermKind kind);

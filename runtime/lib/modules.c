@@ -29,7 +29,7 @@ static Module *run_source(Vm *vm, const Source *source, Value key, bool is_libra
     const bool has_run = protect(vm->context, run, &(Run){vm, module});
     module->is_running = false;
     /* In a file that is loaded for its grammar, exit() only ends the loading. */
-    if (!has_run && (vm->context->failure.kind != FAILURE_EXIT || vm->output != NULL)) {
+    if (!has_run && (vm->context->failure.kind != FAILURE_EXIT || !vm->is_silent)) {
         if (key.type != VALUE_ABSENT) {
             map_remove(vm, vm->modules, key);
         }
@@ -172,10 +172,10 @@ static void run_afresh(void *data) {
 
 Module *load_script(Vm *vm, const char *path) {
     Loading loading = {vm, path, NULL};
-    FILE *output = vm->output;
-    vm->output = NULL;
+    const bool was_silent = vm->is_silent;
+    vm->is_silent = true;
     const bool is_loaded = protect(vm->context, run_afresh, &loading);
-    vm->output = output;
+    vm->is_silent = was_silent;
     if (!is_loaded) {
         unwind(vm->context);
     }

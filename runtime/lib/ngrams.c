@@ -52,7 +52,7 @@ static Value train(const Call *call) {
         &notes,
     };
     NgramModel *model = ngram_train(arena, &corpus, &training);
-    if (notes.count > 0 && training.smoothing != SMOOTHING_INTERPOLATED && vm->output != NULL &&
+    if (notes.count > 0 && training.smoothing != SMOOTHING_INTERPOLATED && !vm->is_silent &&
         !flag_argument(call, QUIET)) {
         warn(vm->context, vm_location(vm), "%s", text_string(&notes));
     }
@@ -62,43 +62,35 @@ static Value train(const Call *call) {
 
 static Value read_arpa(const Call *call) {
     Arena *arena = arena_open(call->vm->context);
-    return handle_value(call->vm, &ngram_class, arena, arpa_read(arena, path_argument(call, 0)),
-                        NIL);
+    return handle_value(call->vm, &ngram_class, arena,
+                        (void *)ngram_read(arena, path_argument(call, 0)), NIL);
 }
 
-static Symbols units_of(Arena *scratch, const NgramModel *model, Slice text) {
-    Symbols units = {0};
-    append_line_units(scratch, model->unit, text, NOWHERE, &units);
-    return units;
-}
-
-static double score(const Call *call, Arena *scratch, WordScores *scores) {
+static WordScores score(const Call *call, Arena *scratch) {
     Vm *vm = call->vm;
     const NgramModel *model = handle_argument(call, 0, &ngram_class)->data;
-    const Symbols units = units_of(scratch, model, sentence_text(vm, scratch, call->arguments[1]));
     if (!is_given(call->arguments[2])) {
-        return ngram_score_sentence(model, &units, scratch, scores);
+        return ngram_score_line(scratch, model, sentence_text(vm, scratch, call->arguments[1]),
+                                NOWHERE);
     }
     /* Here the marks are words like any other. */
-    uint32_t state = EMPTY_GRAM;
-    double sum = 0;
+    Slices units = {0};
+    uint32_t given = 0;
     for (uint32_t position = 2; position > 0; position--) {
-        Symbols marked = {0};
         const Term *words = words_of_value(vm, call->arguments[position]);
+        given = units.count;
         for_each_child (word, words) {
-            const uint32_t known = ngram_word(model, word->symbol);
-            append_units(scratch,
-                         known == model->start || known == model->end ? UNIT_WORDS : model->unit,
-                         word->symbol, &marked);
+            const Slice text = symbol_slice(vm->context, word->symbol);
+            const bool is_mark = slice_equals(text, "<s>") || slice_equals(text, "</s>");
+            append_units(scratch, is_mark ? UNIT_WORDS : model->unit, text, &units);
         }
-        sum = ngram_score(model, &state, &marked, scratch, position == 1 ? scores : NULL);
     }
-    return sum;
+    return ngram_score(scratch, model, &units, given);
 }
 
 static Value logprob(const Call *call) {
     Arena *scratch = arena_open(call->vm->context);
-    const double sum = score(call, scratch, NULL);
+    const double sum = score(call, scratch).sum;
     arena_close(scratch);
     return real_value(sum);
 }
@@ -109,8 +101,8 @@ Value word_scores_value(Vm *vm, const NgramModel *model, const WordScores *score
         const WordScore *scored = &scores->items[i];
         const Value row = map_value(vm);
         Text used = begin_text(vm);
-        gram_print(&used, model, scored->used);
-        map_set_field(vm, row.map, "word", symbol_value(vm, scored->unit));
+        gram_print(&used, model, used_gram(model, scored));
+        map_set_field(vm, row.map, "word", string_value(vm, scored->unit));
         map_set_field(vm, row.map, "logprob", real_value(scored->logprob));
         map_set_field(vm, row.map, "ngram", finish_text(vm, &used));
         map_set_field(vm, row.map, "unknown", boolean_value(scored->is_unknown));
@@ -121,8 +113,7 @@ Value word_scores_value(Vm *vm, const NgramModel *model, const WordScores *score
 
 static Value word_scores(const Call *call) {
     Arena *scratch = arena_open(call->vm->context);
-    WordScores scores = {0};
-    score(call, scratch, &scores);
+    const WordScores scores = score(call, scratch);
     const Value list = word_scores_value(call->vm, call->arguments[0].handle->data, &scores);
     arena_close(scratch);
     return list;
@@ -136,10 +127,11 @@ static Value perplexity(const Call *call) {
     Value sentence;
     for_each_value (vm, sentence, sentences_argument(call, 1)) {
         Arena *scratch = arena_open(vm->context);
-        const Symbols units = units_of(scratch, model, sentence_text(vm, scratch, sentence));
-        if (units.count > 0) {
-            sum += ngram_score_sentence(model, &units, scratch, NULL);
-            count += units.count + 1;
+        const WordScores scores =
+            ngram_score_line(scratch, model, sentence_text(vm, scratch, sentence), NOWHERE);
+        if (scores.count > 1) {
+            sum += scores.sum;
+            count += scores.count;
         }
         arena_close(scratch);
     }
@@ -154,7 +146,8 @@ static const BuiltinDefinition definitions[] = {
      "Trains a model, of order 3 unless given. The smoothing is `kneser-ney`, `katz`, "
      "`interpolated`, `add-k` or `none`; the unit is `words`, `tags` or `characters`.",
      PURE},
-    {"read_arpa(path)", read_arpa, "The model in an ARPA file.", CONFINED},
+    {"read_arpa(path)", read_arpa,
+     "The model in an ARPA file, or in a binary one from `vlot lm convert`.", CONFINED},
     {"logprob(model, words, after?)", logprob,
      "The log10 probability of a sentence with its start and end; or of just these words, after "
      "some others.",

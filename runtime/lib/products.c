@@ -96,7 +96,9 @@ static Value as_text(const Call *call) {
     } else if (is_handle(value, &automaton_class)) {
         automaton_write_openfst(&text, value.handle->data);
     } else if (is_handle(value, &ngram_class)) {
-        arpa_write(&text, value.handle->data, NULL);
+        for (uint32_t part = 0; part < arpa_part_count(value.handle->data); part++) {
+            arpa_write_part(&text, value.handle->data, part);
+        }
     } else if (is_handle(value, &sync_class)) {
         sync_print(&text, transducer_of(value)->grammar);
     } else {

@@ -186,7 +186,7 @@ static Value translate_input(const Call *call) {
     };
     const Automaton *input = automaton_of_value(vm, scratch, call->arguments[INPUT]);
     const Forest *forest = translate(arena, &settings, input);
-    if (!flag_argument(call, QUIET) && vm->output != NULL) {
+    if (!flag_argument(call, QUIET) && !vm->is_silent) {
         const Symbols unknown = forest->node_count == 0
                                     ? untranslatable_words(scratch, &settings, input)
                                     : (Symbols){0};
@@ -238,7 +238,7 @@ static Value train_rules(const Call *call) {
         list_push(vm, likelihoods.list, real_value(rule_fitter_round(fitter)));
     }
     arena_close(arena);
-    if (skipped.list->count > 0 && vm->output != NULL) {
+    if (skipped.list->count > 0 && !vm->is_silent) {
         warn(vm->context, vm_location(vm),
              "the grammar cannot derive %u of the pairs; the result's `skipped` lists them",
              skipped.list->count);

@@ -1,40 +1,82 @@
-/* The ARPA form of back-off models, as SRILM's ngram-format(5) has it. */
+/* Reads the ARPA form of back-off models, as SRILM's ngram-format(5) has it. */
 #include "runtime/base/lines.h"
 #include "runtime/model/ngram.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#define UNIT_COMMENT "# unit: "
+enum { BLOCK = 256 };
 
-enum { LOG_OF_ZERO = -99, WRITE_SIZE = 1 << 16 };
+/* Lines wait here, so that their look-ups can overlap. */
+typedef struct {
+    uint32_t count;
+    uint32_t words[HIGHEST_ORDER][BLOCK];
+    float logprobs[BLOCK], backoffs[BLOCK];
+    Location places[BLOCK];
+} Block;
 
 typedef struct {
+    SourceStream *stream;
     LineReader lines;
     NgramModel *model;
     VECTOR(uint64_t) counts;
-    /* Neighbouring lines mostly begin alike. */
-    Slice words[HIGHEST_ORDER];
-    uint32_t grams[HIGHEST_ORDER];
+    uint32_t length; /* of this section's n-grams */
+    Block *block;
+    /* Files are sorted, so a line has much of the one before. These last as long as the piece. */
+    Slice last_fields[HIGHEST_ORDER];
+    uint32_t last_words[HIGHEST_ORDER];
 } ArpaReader;
 
-static _Noreturn void fail_on_end(const LineReader *lines, const char *missing) {
-    fail(arena_context(lines->scratch), FAILURE_ERROR,
-         (Location){lines->source, (uint32_t)lines->source->text.length}, "%s", missing);
+static void add_block(ArpaReader *reader) {
+    Block *block = reader->block;
+    for (uint32_t i = 1; i < reader->length; i++) {
+        ngram_add_all(reader->model, block->words[0], block->words[i], block->count);
+    }
+    for (uint32_t i = 0; i < block->count; i++) {
+        Gram *gram = &reader->model->grams.items[block->words[0][i]];
+        if (!gram->is_blank) {
+            /* Two spellings of an accented word are one word here. */
+            warn(arena_context(reader->lines.scratch), block->places[i],
+                 "this n-gram was given before; the likelier one counts");
+        }
+        if (gram->is_blank || block->logprobs[i] > gram->logprob) {
+            gram->logprob = block->logprobs[i];
+            gram->backoff = reader->length < reader->model->order ? block->backoffs[i] : 0;
+            gram->is_blank = false;
+        }
+    }
+    block->count = 0;
 }
 
-static Unit read_preamble(LineReader *lines) {
+static bool next_line_of_file(ArpaReader *reader) {
+    while (!next_line(&reader->lines)) {
+        add_block(reader);
+        const Source *piece = source_stream_next(reader->stream);
+        if (piece == NULL) {
+            return false;
+        }
+        reader->lines = (LineReader){.scratch = reader->lines.scratch, .source = piece};
+        memset(reader->last_fields, 0, sizeof reader->last_fields);
+    }
+    return true;
+}
+
+static Unit read_preamble(ArpaReader *reader) {
+    const LineReader *lines = &reader->lines;
+    if (strncmp(lines->source->text.start, BINARY_MODEL_TITLE, strlen(BINARY_MODEL_TITLE)) == 0) {
+        fail(arena_context(lines->scratch), FAILURE_ERROR, NOWHERE,
+             "%s is a binary model, which cannot be compressed, piped or part of a submission",
+             lines->source->name);
+    }
     Unit unit = UNIT_WORDS;
-    while (next_line(lines)) {
+    while (next_line_of_file(reader)) {
         const Slice line = slice_trim(lines->rest);
-        const size_t skipped = strlen(UNIT_COMMENT);
+        const size_t skipped = strlen(ARPA_UNIT_COMMENT);
         if (slice_equals(line, "\\data\\")) {
             return unit;
         }
         for (Unit named = 0; named < UNIT_TOTAL && line.length > skipped &&
-                             strncmp(line.start, UNIT_COMMENT, skipped) == 0;
+                             strncmp(line.start, ARPA_UNIT_COMMENT, skipped) == 0;
              named++) {
             unit = slice_equals((Slice){line.start + skipped, line.length - skipped},
                                 unit_names[named])
@@ -46,15 +88,18 @@ static Unit read_preamble(LineReader *lines) {
          "%s is not an ARPA file: it has no line \\data\\", lines->source->name);
 }
 
-static void advance(LineReader *lines) {
-    if (!next_line(lines)) {
-        fail_on_end(lines, "the model is cut off: it has no line \\end\\");
+static void advance(ArpaReader *reader) {
+    if (!next_line_of_file(reader)) {
+        const Source *last = reader->lines.source;
+        fail(arena_context(reader->lines.scratch), FAILURE_ERROR,
+             (Location){last, (uint32_t)last->text.length},
+             "the model is cut off: it has no line \\end\\");
     }
 }
 
 static void read_counts(ArpaReader *reader) {
     LineReader *lines = &reader->lines;
-    for (advance(lines); lines->rest.start[0] != '\\'; advance(lines)) {
+    for (advance(reader); lines->rest.start[0] != '\\'; advance(reader)) {
         const Slice line = slice_trim(lines->rest);
         char *at = (char *)line.start;
         const bool has_order = strncmp(at, "ngram", 5) == 0 &&
@@ -78,142 +123,98 @@ static void read_counts(ArpaReader *reader) {
 
 static float read_log(const LineReader *lines, const char *what) {
     double number = 0;
-    if (!read_real(lines->field, &number) || number > -LOG_OF_ZERO) {
+    if (!read_real(lines->field, &number) || number > -ARPA_LOG_OF_ZERO) {
         fail_on_field(lines, "%s belongs here", what);
     }
-    return number <= LOG_OF_ZERO ? -INFINITY : (float)number;
+    return number <= ARPA_LOG_OF_ZERO ? -INFINITY : (float)number;
 }
 
-static uint32_t read_word(ArpaReader *reader, uint32_t length) {
+static uint32_t read_word(ArpaReader *reader) {
     NgramModel *model = reader->model;
-    const Symbol symbol = line_symbol(&reader->lines, reader->lines.field);
+    const LineReader *lines = &reader->lines;
+    uint32_t word = ngram_find_word(model, lines->field);
+    if (word != EMPTY_GRAM || slice_equals(lines->field, "<UNK>")) {
+        return word != EMPTY_GRAM ? word : model->unknown;
+    }
     const uint32_t known = model->grams.count;
-    const uint32_t word =
-        slice_equals(reader->lines.field, "<UNK>") ? model->unknown : ngram_add_word(model, symbol);
-    if (length > 1 && word >= known) {
-        fail_on_field(&reader->lines, "this word is not among the 1-grams");
+    word = ngram_add_word(model, normalise(lines->scratch, lines->field, field_location(lines)));
+    if (reader->length > 1 && word >= known) {
+        fail_on_field(lines, "this word is not among the 1-grams");
     }
     return word;
 }
 
-static void read_gram(ArpaReader *reader, uint32_t length) {
+static void read_gram(ArpaReader *reader) {
     LineReader *lines = &reader->lines;
+    Block *block = reader->block;
     next_field(lines);
-    const Location place = field_location(lines);
-    const float logprob = read_log(lines, "a log10 probability");
-    if (logprob > 0) {
+    block->places[block->count] = field_location(lines);
+    block->logprobs[block->count] = read_log(lines, "a log10 probability");
+    if (block->logprobs[block->count] > 0) {
         fail_on_field(lines, "a log10 probability cannot be above 0");
     }
-    bool is_as_before = true;
-    for (uint32_t i = 0; i < length; i++) {
+    for (uint32_t i = 0; i < reader->length; i++) {
         if (!next_field(lines)) {
-            fail_on_field(lines, "this %u-gram has only %u of its words", length, i);
+            fail_on_field(lines, "this %u-gram has only %u of its words", reader->length, i);
         }
-        is_as_before = is_as_before && lines->field.length == reader->words[i].length &&
-                       memcmp(lines->field.start, reader->words[i].start, lines->field.length) == 0;
-        if (!is_as_before) {
-            reader->words[i] = lines->field;
-            reader->grams[i] = ngram_add(reader->model, i == 0 ? EMPTY_GRAM : reader->grams[i - 1],
-                                         read_word(reader, length));
+        const Slice last = reader->last_fields[i];
+        if (last.length != lines->field.length ||
+            memcmp(last.start, lines->field.start, last.length) != 0) {
+            reader->last_words[i] = read_word(reader);
+            reader->last_fields[i] = lines->field;
         }
+        block->words[i][block->count] = reader->last_words[i];
     }
-    const float backoff =
+    block->backoffs[block->count] =
         next_field(lines) ? read_log(lines, "a back-off weight, or the end of the line,") : 0;
     if (next_field(lines)) {
-        fail_on_field(lines, "this is too much for a %u-gram", length);
+        fail_on_field(lines, "this is too much for a %u-gram", reader->length);
     }
-    Gram *gram = &reader->model->grams.items[reader->grams[length - 1]];
-    if (!gram->is_blank) {
-        /* Two spellings of an accented word are one word here. */
-        warn(arena_context(lines->scratch), place,
-             "this n-gram was given before; the likelier one counts");
-    }
-    if (gram->is_blank || logprob > gram->logprob) {
-        gram->logprob = logprob;
-        gram->backoff = length < reader->model->order ? backoff : 0;
-        gram->is_blank = false;
+    if (++block->count == BLOCK) {
+        add_block(reader);
     }
 }
 
-static void read_section(ArpaReader *reader, uint32_t length) {
+static void read_section(ArpaReader *reader) {
     LineReader *lines = &reader->lines;
-    Text heading = {.arena = lines->scratch};
-    text_format(&heading, "\\%u-grams:", length);
-    const Location place = field_location(lines);
-    if (!slice_equals(slice_trim(lines->rest), text_string(&heading))) {
-        fail_on_field(lines, "the line %s belongs here", text_string(&heading));
+    const char *wanted = format_string(lines->scratch, "\\%u-grams:", reader->length);
+    if (!slice_equals(slice_trim(lines->rest), wanted)) {
+        fail_on_field(lines, "the line %s belongs here", wanted);
     }
+    Source *heading = source_create(lines->scratch, lines->source->name, lines->rest);
+    heading->lines_before = lines->source->lines_before + lines->lines_read - 1;
     uint64_t count = 0;
-    memset(reader->words, 0, sizeof reader->words);
-    for (advance(lines); lines->rest.start[0] != '\\'; advance(lines), count++) {
-        read_gram(reader, length);
+    for (advance(reader); lines->rest.start[0] != '\\'; advance(reader), count++) {
+        read_gram(reader);
     }
-    if (count != reader->counts.items[length - 1]) {
-        fail(arena_context(lines->scratch), FAILURE_ERROR, place,
+    add_block(reader);
+    if (count != reader->counts.items[reader->length - 1]) {
+        fail(arena_context(lines->scratch), FAILURE_ERROR, (Location){heading, 0},
              "there are %zu of these, and the head of the file says %zu", (size_t)count,
-             (size_t)reader->counts.items[length - 1]);
+             (size_t)reader->counts.items[reader->length - 1]);
     }
 }
 
 NgramModel *arpa_read(Arena *arena, const char *path) {
     Arena *scratch = arena_open(arena_context(arena));
-    ArpaReader reader = {.lines = {.scratch = scratch, .source = source_read(scratch, path)}};
-    const Unit unit = read_preamble(&reader.lines);
+    ArpaReader reader = {.stream = source_stream_open(scratch, path),
+                         .block = arena_allocate(scratch, sizeof(Block))};
+    reader.block->count = 0;
+    reader.lines = (LineReader){.scratch = scratch, .source = source_stream_next(reader.stream)};
+    const Unit unit = read_preamble(&reader);
     read_counts(&reader);
     reader.model = ngram_create(arena, reader.counts.count, unit);
-    for (uint32_t length = 1; length <= reader.counts.count; length++) {
-        read_section(&reader, length);
+    while (reader.length < reader.counts.count) {
+        reader.length++;
+        read_section(&reader);
     }
     if (!slice_equals(slice_trim(reader.lines.rest), "\\end\\")) {
         fail_on_field(&reader.lines, "the line \\end\\ belongs here");
     }
+    /* A compressed file's checksum comes last. */
+    while (source_stream_next(reader.stream) != NULL) {
+    }
     arena_close(scratch);
     ngram_finish(reader.model);
     return reader.model;
-}
-
-static void write_log(Text *text, float number) {
-    text_format(text, "%.8g", number < LOG_OF_ZERO ? LOG_OF_ZERO : (double)number);
-}
-
-static void write_gram(Text *text, const NgramModel *model, const Gram *gram) {
-    write_log(text, gram->logprob);
-    text_add(text, "\t");
-    gram_print(text, model, gram);
-    if (gram->backoff != 0) {
-        text_add(text, "\t");
-        write_log(text, gram->backoff);
-    }
-    text_add(text, "\n");
-}
-
-void arpa_write(Text *text, const NgramModel *model, FILE *file) {
-    const Gram *end = model->grams.items + model->grams.count;
-    uint32_t counts[HIGHEST_ORDER + 1] = {0};
-    for (const Gram *gram = model->grams.items; gram < end; gram++) {
-        counts[gram->length] += !gram->is_blank;
-    }
-    if (model->unit != UNIT_WORDS) {
-        text_format(text, UNIT_COMMENT "%s\n", unit_names[model->unit]);
-    }
-    text_add(text, "\\data\\\n");
-    for (uint32_t length = 1; length <= model->order; length++) {
-        text_format(text, "ngram %u=%u\n", length, counts[length]);
-    }
-    for (uint32_t length = 1; length <= model->order; length++) {
-        text_format(text, "\n\\%u-grams:\n", length);
-        for (const Gram *gram = model->grams.items; gram < end && counts[length] > 0; gram++) {
-            if (gram->length == length && !gram->is_blank) {
-                write_gram(text, model, gram);
-            }
-            if (file != NULL && text->count > WRITE_SIZE) {
-                if (fwrite(text->items, 1, text->count, file) != text->count) {
-                    fail(arena_context(model->arena), FAILURE_ERROR, NOWHERE,
-                         "cannot write the model: %s", strerror(errno));
-                }
-                text->count = 0;
-            }
-        }
-    }
-    text_add(text, "\n\\end\\\n");
 }

@@ -24,48 +24,6 @@ static const Case *case_at(const Fitting *fitting, uint32_t position) {
     return &fitting->set->cases.items[fitting->cases.items[position]];
 }
 
-static double add_case_loss(const Case *own, const double *weights, double *gradient,
-                            Arena *scratch) {
-    Posteriors *posteriors = arena_array(scratch, Posteriors, own->parts.count);
-    double whole = -INFINITY;
-    for (uint32_t i = 0; i < own->parts.count; i++) {
-        part_score(&own->parts.items[i], weights, scratch);
-        posteriors[i] = forest_posteriors(scratch, own->parts.items[i].forest);
-        whole = own->parts.items[i].is_rival
-                    ? log_semiring.plus(NULL, whole, posteriors[i].log_total)
-                    : whole;
-        if (own->parts.items[i].quality > 0 && isinf(posteriors[i].log_total)) {
-            return 0; /* a rule of weight 0 forbids it, whatever the features say */
-        }
-    }
-    double loss = whole;
-    for (uint32_t i = 0; i < own->parts.count; i++) {
-        const Part *part = &own->parts.items[i];
-        const double wanted = part->quality / own->total_quality;
-        loss -= wanted == 0 ? 0 : wanted * posteriors[i].log_total;
-        part_add_features(part, posteriors[i].uses,
-                          (part->is_rival ? exp(posteriors[i].log_total - whole) : 0) - wanted,
-                          gradient, scratch);
-    }
-    return loss;
-}
-
-double fitting_loss(const Fitting *fitting, const double *weights, double *gradient) {
-    double loss = 0;
-    for (uint32_t i = 0; i < feature_count(fitting); i++) {
-        loss += fitting->l2 * weights[i] * weights[i] / 2;
-        gradient[i] = fitting->l2 * weights[i];
-    }
-    for (uint32_t i = 0; i < fitting->cases.count; i++) {
-        Arena *scratch = arena_open(arena_context(fitting->set->arena));
-        loss += case_at(fitting, i)->total_quality > 0
-                    ? add_case_loss(case_at(fitting, i), weights, gradient, scratch)
-                    : 0;
-        arena_close(scratch);
-    }
-    return loss;
-}
-
 /* Counts the cases in whose rated parts each feature occurs. */
 static uint64_t *find_frequent(Arena *arena, const Fitting *fitting) {
     uint64_t *is_frequent = bits_create(arena, feature_count(fitting));

@@ -1,10 +1,10 @@
 #include "runtime/model/ngram.h"
 
-#include "runtime/base/diagnostic.h"
+#include "runtime/base/index.h"
 
 #include <math.h>
 
-enum { FIRST_SLOTS = 64 };
+enum { FIRST_SLOTS = 64, OVERLAPPED = 64 };
 
 /* As in KenLM, for a model without <unk>. */
 #define UNKNOWN_LOGPROB (-100.0F)
@@ -12,27 +12,76 @@ enum { FIRST_SLOTS = 64 };
 const char *const unit_names[UNIT_TOTAL] = {"words", "tags", "characters"};
 
 NgramModel *ngram_create(Arena *arena, uint32_t order, Unit unit) {
-    Context *context = arena_context(arena);
     NgramModel *model = arena_new(arena, NgramModel);
-    *model = (NgramModel){arena, order, unit, .slots = arena_array(arena, GramSlot, FIRST_SLOTS),
-                          .mask = FIRST_SLOTS - 1};
+    *model = (NgramModel){arena,
+                          order,
+                          unit,
+                          .slots = arena_array(arena, GramSlot, FIRST_SLOTS),
+                          .mask = FIRST_SLOTS - 1,
+                          .spellings = {.arena = arena},
+                          .word_slots = arena_array(arena, WordSlot, FIRST_SLOTS),
+                          .word_mask = FIRST_SLOTS - 1};
     vector_push(arena, &model->grams, (Gram){0});
-    model->unknown = ngram_add_word(model, symbol_of(context, "<unk>"));
-    model->start = ngram_add_word(model, symbol_of(context, "<s>"));
-    model->end = ngram_add_word(model, symbol_of(context, "</s>"));
+    model->unknown = ngram_add_word(model, slice_of("<unk>"));
+    model->start = ngram_add_word(model, slice_of("<s>"));
+    model->end = ngram_add_word(model, slice_of("</s>"));
     return model;
 }
 
-uint32_t ngram_add_word(NgramModel *model, Symbol word) {
-    while (model->words.count <= word) {
-        vector_push(model->arena, &model->words, EMPTY_GRAM);
+static WordSlot *word_slot(const NgramModel *model, Slice word, uint32_t check) {
+    for (uint32_t at = check & model->word_mask;; at = (at + 1) & model->word_mask) {
+        WordSlot *slot = &model->word_slots[at];
+        if (slot->gram == EMPTY_GRAM ||
+            (slot->check == check && slot->length == word.length &&
+             memcmp(model->spellings.items + slot->start, word.start, word.length) == 0)) {
+            return slot;
+        }
     }
-    if (model->words.items[word] == EMPTY_GRAM) {
-        model->words.items[word] = model->grams.count;
+}
+
+static uint32_t word_check(Slice word) {
+    return (uint32_t)hash_bytes(word.start, word.length);
+}
+
+uint32_t ngram_find_word(const NgramModel *model, Slice word) {
+    return word_slot(model, word, word_check(word))->gram;
+}
+
+uint32_t ngram_word(const NgramModel *model, Slice word) {
+    const uint32_t known = ngram_find_word(model, word);
+    return known == EMPTY_GRAM ? model->unknown : known;
+}
+
+static void grow_word_slots(NgramModel *model) {
+    const size_t old_count = (size_t)model->word_mask + 1;
+    WordSlot *old = model->word_slots;
+    model->word_slots = arena_array(model->arena, WordSlot, 2 * old_count);
+    model->word_mask = 2 * model->word_mask + 1;
+    for (const WordSlot *slot = old; slot < old + old_count; slot++) {
+        if (slot->gram != EMPTY_GRAM) {
+            *word_slot(model, (Slice){model->spellings.items + slot->start, slot->length},
+                       slot->check) = *slot;
+        }
+    }
+    arena_release(model->arena, old, old_count * sizeof *old);
+}
+
+uint32_t ngram_add_word(NgramModel *model, Slice word) {
+    if (model->word_count > model->word_mask / 2) {
+        grow_word_slots(model);
+    }
+    const uint32_t check = word_check(word);
+    WordSlot *slot = word_slot(model, word, check);
+    if (slot->gram == EMPTY_GRAM) {
+        const uint32_t start = model->spellings.count;
+        text_append(&model->spellings, word);
+        vector_push(model->arena, &model->spellings, '\0');
+        *slot = (WordSlot){check, model->grams.count, start, (uint32_t)word.length};
         vector_push(model->arena, &model->grams,
-                    (Gram){.word = word, .length = 1, .is_blank = true});
+                    (Gram){.word = start, .length = 1, .is_blank = true});
+        model->word_count++;
     }
-    return model->words.items[word];
+    return slot->gram;
 }
 
 static void grow_slots(NgramModel *model) {
@@ -58,7 +107,7 @@ uint32_t ngram_add(NgramModel *model, uint32_t prefix, uint32_t word) {
         return known;
     }
     const uint32_t suffix = ngram_add(model, model->grams.items[prefix].suffix, word);
-    if (model->grams.count > model->mask / 2) {
+    if (model->grams.count > model->mask / 8 * 5) {
         grow_slots(model);
     }
     const uint32_t number = model->grams.count;
@@ -69,6 +118,36 @@ uint32_t ngram_add(NgramModel *model, uint32_t prefix, uint32_t word) {
     vector_push(model->arena, &model->grams, gram);
     *gram_slot(model, prefix, word) = (GramSlot){(uint32_t)gram_hash(prefix, word), number};
     return number;
+}
+
+static void prefetch_all(const NgramModel *model, const uint32_t *grams, const uint32_t *words,
+                         size_t count) {
+    Pair suffixes[OVERLAPPED]; /* a new n-gram needs its own */
+    size_t new_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        prefetch_slot(model, grams[i], words[i]);
+        __builtin_prefetch(&model->grams.items[grams[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t shorter = model->grams.items[grams[i]].suffix;
+        if (!prefetch_gram(model, grams[i], words[i]) && shorter != EMPTY_GRAM) {
+            prefetch_slot(model, shorter, words[i]);
+            suffixes[new_count++] = (Pair){shorter, words[i]};
+        }
+    }
+    for (size_t i = 0; i < new_count; i++) {
+        prefetch_gram(model, suffixes[i].key, suffixes[i].value);
+    }
+}
+
+void ngram_add_all(NgramModel *model, uint32_t *grams, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (i % OVERLAPPED == 0) {
+            prefetch_all(model, grams + i, words + i,
+                         count - i < OVERLAPPED ? count - i : OVERLAPPED);
+        }
+        grams[i] = grams[i] == EMPTY_GRAM ? EMPTY_GRAM : ngram_add(model, grams[i], words[i]);
+    }
 }
 
 void ngram_finish(NgramModel *model) {
@@ -83,64 +162,15 @@ void ngram_finish(NgramModel *model) {
         const bool matters =
             gram->length < model->order && (gram->extends_right || gram->backoff != 0);
         gram->state = matters ? i : grams[gram->suffix].state;
-        gram->estimate = grams[gram->prefix].estimate + fmaxf(gram->logprob, UNKNOWN_LOGPROB);
-    }
-}
-
-void append_units(Arena *arena, Unit unit, Symbol word, Symbols *units) {
-    Context *context = arena_context(arena);
-    vector_push(arena, units, unit == UNIT_CHARACTERS ? symbol_of(context, WORD_MARK) : word);
-    for (Slice rest = symbol_slice(context, word); unit == UNIT_CHARACTERS && rest.length > 0;) {
-        const char *start = rest.start;
-        slice_next_character(&rest);
-        vector_push(arena, units, symbol_intern(context, start, (size_t)(rest.start - start)));
-    }
-}
-
-void append_line_units(Arena *arena, Unit unit, Slice line, Location start, Symbols *units) {
-    Slice rest = slice_trim(normalise(arena, line, start));
-    Slice word;
-    for (bool is_first = true; slice_next_word(&rest, &word); is_first = false) {
-        if (!(is_first && slice_equals(word, "<s>")) &&
-            !(rest.length == 0 && slice_equals(word, "</s>"))) {
-            append_units(arena, unit, symbol_intern(arena_context(arena), word.start, word.length),
-                         units);
-        }
+        gram->estimate = grams[gram->prefix].estimate +
+                         (gram->logprob > UNKNOWN_LOGPROB ? gram->logprob : UNKNOWN_LOGPROB);
     }
 }
 
 void gram_print(Text *text, const NgramModel *model, const Gram *gram) {
     if (gram->length > 1) {
         gram_print(text, model, &model->grams.items[gram->prefix]);
-        text_add(text, " ");
+        vector_push(text->arena, text, ' ');
     }
-    text_append(text, symbol_slice(arena_context(model->arena), gram_symbol(model, gram)));
-}
-
-double ngram_score(const NgramModel *model, uint32_t *state, const Symbols *units, Arena *arena,
-                   WordScores *scores) {
-    double sum = 0;
-    for (uint32_t i = 0; i < units->count; i++) {
-        const uint32_t word = ngram_word(model, units->items[i]);
-        double logprob = 0;
-        const Gram *gram = ngram_step(model, *state, word, &logprob);
-        *state = gram->state;
-        sum += logprob;
-        if (scores != NULL) {
-            while (gram->is_blank && gram->length > 1) {
-                gram = &model->grams.items[gram->suffix];
-            }
-            vector_push(arena, scores,
-                        (WordScore){units->items[i], logprob, gram, word == model->unknown});
-        }
-    }
-    return sum;
-}
-
-double ngram_score_sentence(const NgramModel *model, const Symbols *units, Arena *arena,
-                            WordScores *scores) {
-    uint32_t state = model->grams.items[model->start].state;
-    Symbol end = model->grams.items[model->end].word;
-    const double sum = ngram_score(model, &state, units, arena, scores);
-    return sum + ngram_score(model, &state, &(Symbols){&end, 1, 1}, arena, scores);
+    text_append(text, gram_spelling(model, gram));
 }

@@ -34,14 +34,22 @@ typedef struct {
 } GramSlot;
 
 typedef struct {
+    uint32_t check, gram;   /* likewise */
+    uint32_t start, length; /* of its spelling */
+} WordSlot;
+
+/* It has no pointers within its arrays, and no symbols, so those can be mapped from a file. */
+typedef struct {
     Arena *arena;
     uint32_t order;
     Unit unit;
-    /* A prefix or suffix comes before its n-gram; a unigram's word is its Symbol. */
+    /* A prefix or suffix comes before its n-gram; a unigram's word is where it is spelt. */
     VECTOR(Gram) grams;
     GramSlot *slots;
     uint32_t mask;
-    Numbers words; /* by Symbol; EMPTY_GRAM where unknown */
+    Text spellings; /* each is followed by a zero byte */
+    WordSlot *word_slots;
+    uint32_t word_mask, word_count;
     uint32_t start, end, unknown;
 } NgramModel;
 
@@ -49,16 +57,18 @@ typedef struct {
 NgramModel *ngram_create(Arena *arena, uint32_t order, Unit unit);
 
 /* These find, or add as a blank. */
-uint32_t ngram_add_word(NgramModel *model, Symbol word);
+uint32_t ngram_add_word(NgramModel *model, Slice word);
 uint32_t ngram_add(NgramModel *model, uint32_t prefix, uint32_t word);
+
+/* Replaces each of the grams, unless it is empty, by `ngram_add` of it and its word. */
+void ngram_add_all(NgramModel *model, uint32_t *grams, const uint32_t *words, size_t count);
 
 /* Fills in the blanks and the states. */
 void ngram_finish(NgramModel *model);
 
-static inline uint32_t ngram_word(const NgramModel *model, Symbol symbol) {
-    const uint32_t word = symbol < model->words.count ? model->words.items[symbol] : EMPTY_GRAM;
-    return word == EMPTY_GRAM ? model->unknown : word;
-}
+/* For a word that the model lacks, the first gives EMPTY_GRAM, and the second <unk>. */
+uint32_t ngram_find_word(const NgramModel *model, Slice word);
+uint32_t ngram_word(const NgramModel *model, Slice word);
 
 static inline uint64_t gram_hash(uint32_t prefix, uint32_t word) {
     return hash_mix(0, (uint64_t)prefix << 32 | word);
@@ -76,6 +86,25 @@ static inline GramSlot *gram_slot(const NgramModel *model, uint32_t prefix, uint
     }
 }
 
+/*
+ * A look-up in a large model waits for memory twice. Those who have many to do call the first of
+ * these for all of them, and then the second, so that the waits overlap.
+ */
+static inline void prefetch_slot(const NgramModel *model, uint32_t prefix, uint32_t word) {
+    __builtin_prefetch(&model->slots[(uint32_t)gram_hash(prefix, word) & model->mask]);
+}
+
+/* Returns false if the model does not have it. */
+static inline bool prefetch_gram(const NgramModel *model, uint32_t prefix, uint32_t word) {
+    const uint32_t check = (uint32_t)gram_hash(prefix, word);
+    uint32_t at = check & model->mask;
+    while (model->slots[at].gram != EMPTY_GRAM && model->slots[at].check != check) {
+        at = (at + 1) & model->mask;
+    }
+    __builtin_prefetch(&model->grams.items[model->slots[at].gram]);
+    return model->slots[at].gram != EMPTY_GRAM;
+}
+
 /* Adds the word's probability to `sum`, and returns the longest n-gram that ends with it. */
 static inline const Gram *ngram_step(const NgramModel *model, uint32_t state, uint32_t word,
                                      double *sum) {
@@ -90,39 +119,55 @@ static inline const Gram *ngram_step(const NgramModel *model, uint32_t state, ui
     return gram;
 }
 
-/* The Symbol of an n-gram's last word. */
-static inline Symbol gram_symbol(const NgramModel *model, const Gram *gram) {
-    return gram->length == 1 ? gram->word : model->grams.items[gram->word].word;
+/* An n-gram's last word. */
+static inline Slice gram_spelling(const NgramModel *model, const Gram *gram) {
+    return slice_of(model->spellings.items +
+                    (gram->length == 1 ? gram : &model->grams.items[gram->word])->word);
 }
-
-/* Appends the units that one word of a text is made of. */
-void append_units(Arena *arena, Unit unit, Symbol word, Symbols *units);
-
-/* The same for a line. A <s> before it and a </s> after it are left out. */
-void append_line_units(Arena *arena, Unit unit, Slice line, Location start, Symbols *units);
 
 /* Its words, with spaces between. */
 void gram_print(Text *text, const NgramModel *model, const Gram *gram);
 
+/* scoring.c. Appends the units that one word of a text is made of. */
+void append_units(Arena *arena, Unit unit, Slice word, Slices *units);
+
+/* The same for a line. A <s> before it and a </s> after it are left out. */
+void append_line_units(Arena *arena, Unit unit, Slice line, Location start, Slices *units);
+
 typedef struct {
-    Symbol unit;
+    Slice unit;
     double logprob;
-    const Gram *used; /* the longest n-gram that the model was given */
+    const Gram *longest; /* that ends with it; perhaps a blank */
     bool is_unknown;
 } WordScore;
 
-typedef VECTOR(WordScore) WordScores;
+typedef struct {
+    WordScore *items;
+    uint32_t count;
+    double sum;
+} WordScores;
 
-/* Goes on from `state`, and returns the sum. Unless NULL, `scores` gets each word's. */
-double ngram_score(const NgramModel *model, uint32_t *state, const Symbols *units, Arena *arena,
-                   WordScores *scores);
+/* Scores the units after the first `given`, which are only context. */
+WordScores ngram_score(Arena *arena, const NgramModel *model, const Slices *units, uint32_t given);
 
-/* The same with <s> and </s>. */
-double ngram_score_sentence(const NgramModel *model, const Symbols *units, Arena *arena,
-                            WordScores *scores);
+/* Scores a line, with <s> and </s>. */
+WordScores ngram_score_line(Arena *arena, const NgramModel *model, Slice line, Location start);
 
-/* arpa.c. With a file, the text is emptied into it on the way. */
+/* The longest n-gram behind a score that the model was given. */
+const Gram *used_gram(const NgramModel *model, const WordScore *score);
+
+/* ngram_file.c. The first takes ARPA or the binary form. */
+#define BINARY_MODEL_TITLE "vlot n-gram lm\n"
+const NgramModel *ngram_read(Arena *arena, const char *path);
+void ngram_save_binary(const NgramModel *model, const char *path);
+
+/* arpa.c */
+#define ARPA_UNIT_COMMENT "# unit: "
+enum { ARPA_LOG_OF_ZERO = -99 };
 NgramModel *arpa_read(Arena *arena, const char *path);
-void arpa_write(Text *text, const NgramModel *model, FILE *file);
+
+/* arpa_output.c. The text is written in parts, which can be made in any order. */
+uint32_t arpa_part_count(const NgramModel *model);
+void arpa_write_part(Text *text, const NgramModel *model, uint32_t part);
 
 #endif

@@ -13,7 +13,8 @@ typedef struct {
     uint64_t *has_context; /* by node: whether some derivation has words before it */
     Pieces pieces;         /* what the component's edges say: the model's words, and tails' nodes */
     Numbers starts;        /* in those, by edge */
-    Numbers spelt, units;
+    Numbers spelt;
+    Slices units;
 } NgramScorer;
 
 static uint64_t pack(PhraseState state) {
@@ -70,7 +71,8 @@ static void begin(Scorer *base, Arena *arena) {
 
 static void add_word(NgramScorer *scorer, Symbol word) {
     scorer->units.count = 0;
-    append_units(scorer->arena, scorer->model->unit, word, &scorer->units);
+    append_units(scorer->arena, scorer->model->unit, symbol_slice(scorer->forest->context, word),
+                 &scorer->units);
     for (uint32_t i = 0; i < scorer->units.count; i++) {
         vector_push(scorer->arena, &scorer->pieces,
                     make_piece(PIECE_WORD, ngram_word(scorer->model, scorer->units.items[i])));

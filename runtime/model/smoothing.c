@@ -19,25 +19,33 @@ const char *const smoothing_names[SMOOTHING_TOTAL] = {"kneser-ney", "katz", "int
 
 void corpus_add_line(Corpus *corpus, Slice line, Location start) {
     Context *context = arena_context(corpus->arena);
-    const uint32_t first = corpus->units.count;
-    append_line_units(corpus->arena, corpus->unit, line, start, &corpus->units);
-    const Symbol marks[] = {symbol_of(context, "<s>"), symbol_of(context, "</s>")};
-    for (uint32_t i = first; i < corpus->units.count; i++) {
-        if (corpus->units.items[i] == marks[0] || corpus->units.items[i] == marks[1]) {
+    Arena *scratch = arena_open(context);
+    Slices units = {0};
+    append_line_units(scratch, corpus->unit, line, start, &units);
+    for (uint32_t i = 0; i < units.count; i++) {
+        const Slice unit = units.items[i];
+        if (slice_equals(unit, "<s>") || slice_equals(unit, "</s>")) {
             fail(context, FAILURE_ERROR, start,
                  "<s> and </s> cannot stand inside a sentence; give one sentence a line");
         }
+        vector_push(corpus->arena, &corpus->units, symbol_intern(context, unit.start, unit.length));
     }
-    if (corpus->units.count > first) {
+    if (units.count > 0) {
         vector_push(corpus->arena, &corpus->units, NO_SYMBOL);
         corpus->sentence_count++;
     }
+    arena_close(scratch);
 }
 
-void corpus_add_source(Corpus *corpus, const Source *source) {
-    for (LineReader reader = {.scratch = corpus->arena, .source = source}; next_line(&reader);) {
-        corpus_add_line(corpus, reader.rest, field_location(&reader));
+void corpus_add_file(Corpus *corpus, const char *path) {
+    Arena *scratch = arena_open(arena_context(corpus->arena));
+    SourceStream *stream = source_stream_open(scratch, path);
+    for (const Source *piece; (piece = source_stream_next(stream)) != NULL;) {
+        for (LineReader reader = {.scratch = scratch, .source = piece}; next_line(&reader);) {
+            corpus_add_line(corpus, reader.rest, field_location(&reader));
+        }
     }
+    arena_close(scratch);
 }
 
 /* What is taken from a count, by count up to the last that differs. */
@@ -71,27 +79,63 @@ static uint32_t context_after(const NgramModel *model, uint32_t gram) {
     return model->grams.items[gram].length == model->order ? model->grams.items[gram].suffix : gram;
 }
 
-/* Only the longest n-gram at each place is counted. The shorter ones follow from those. */
-static void count(Trainer *trainer, const Corpus *corpus, bool counts_contexts) {
-    NgramModel *model = trainer->model;
-    Numbers counts = {0};
-    uint32_t gram = model->start;
-    vector_push(trainer->scratch, &counts, 0);
-    spend_work(arena_context(model->arena), (uint64_t)corpus->units.count * model->order);
+/* The model's words for the corpus, with <s> before each sentence. */
+static Numbers number_words(Arena *arena, NgramModel *model, const Corpus *corpus) {
+    const Context *context = arena_context(arena);
+    uint32_t *known = arena_array(arena, uint32_t, symbol_count(context));
+    Numbers words = {0};
+    vector_reserve(arena, &words, (size_t)corpus->units.count + corpus->sentence_count);
+    known[NO_SYMBOL] = model->end;
     for (uint32_t i = 0; i < corpus->units.count; i++) {
         const Symbol unit = corpus->units.items[i];
-        const uint32_t word = unit == NO_SYMBOL ? model->end : ngram_add_word(model, unit);
-        gram = ngram_add(model, context_after(model, gram), word);
-        while (counts.count < model->grams.count) {
-            vector_push(trainer->scratch, &counts, 0);
+        if (i == 0 || corpus->units.items[i - 1] == NO_SYMBOL) {
+            vector_push(arena, &words, model->start);
         }
-        counts.items[gram]++;
-        gram = unit == NO_SYMBOL ? model->start : gram;
+        if (known[unit] == EMPTY_GRAM) {
+            known[unit] = ngram_add_word(model, symbol_slice(context, unit));
+        }
+        vector_push(arena, &words, known[unit]);
     }
-    for (uint32_t i = counts.count; i-- > 1;) {
-        counts.items[model->grams.items[i].suffix] += counts_contexts ? 1 : counts.items[i];
+    return words;
+}
+
+/* Adds the n-grams, one length after another, and gives the longest that ends at each place. */
+static Numbers add_grams(Arena *arena, NgramModel *model, const Corpus *corpus) {
+    const Numbers words = number_words(arena, model, corpus);
+    uint32_t *grams = arena_copy(arena, words.items, words.count * sizeof *grams); /* by start */
+    Numbers longest = {0};
+    for (uint32_t length = 1; length <= model->order && length <= words.count; length++) {
+        const uint32_t *last_words = words.items + length - 1;
+        const uint32_t count = words.count - length + 1;
+        spend_work(arena_context(arena), count);
+        if (length > 1) {
+            ngram_add_all(model, grams, last_words, count);
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            if (grams[i] != EMPTY_GRAM && grams[i] != model->start &&
+                (length == model->order || words.items[i] == model->start)) {
+                vector_push(arena, &longest, grams[i]);
+            }
+            grams[i] = last_words[i] == model->end ? EMPTY_GRAM : grams[i];
+        }
     }
-    trainer->counts = counts.items;
+    return longest;
+}
+
+/* Only the longest n-gram at each place is counted. The shorter ones follow from those. */
+static void count(Trainer *trainer, const Corpus *corpus, bool counts_contexts) {
+    const NgramModel *model = trainer->model;
+    Arena *scratch = arena_open(arena_context(trainer->scratch));
+    const Numbers longest = add_grams(scratch, trainer->model, corpus);
+    uint32_t *counts = trainer->counts =
+        arena_array(trainer->scratch, uint32_t, model->grams.count);
+    for (uint32_t i = 0; i < longest.count; i++) {
+        counts[longest.items[i]]++;
+    }
+    arena_close(scratch);
+    for (uint32_t i = model->grams.count; i-- > 1;) {
+        counts[model->grams.items[i].suffix] += counts_contexts ? 1 : counts[i];
+    }
     sum_counts(trainer);
 }
 
@@ -244,7 +288,9 @@ static void refit(Trainer *trainer, const Corpus *held_out) {
     uint32_t longest = model->start;
     for (uint32_t i = 0; i < held_out->units.count; i++) {
         const Symbol unit = held_out->units.items[i];
-        const uint32_t word = unit == NO_SYMBOL ? model->end : ngram_word(model, unit);
+        const uint32_t word =
+            unit == NO_SYMBOL ? model->end
+                              : ngram_word(model, symbol_slice(arena_context(model->arena), unit));
         double parts[HIGHEST_ORDER + 1] = {0};
         double passed = 1;
         double whole = 0;

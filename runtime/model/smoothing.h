@@ -24,7 +24,7 @@ typedef struct {
 
 /* A blank line is no sentence. */
 void corpus_add_line(Corpus *corpus, Slice line, Location start);
-void corpus_add_source(Corpus *corpus, const Source *source);
+void corpus_add_file(Corpus *corpus, const char *path);
 
 typedef struct {
     uint32_t order;

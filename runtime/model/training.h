@@ -56,11 +56,12 @@ typedef struct {
     uint32_t cutoff;   /* in how many cases a feature must occur */
     uint32_t selected; /* how many features may have a weight, or NONE */
     uint64_t seed;
+    uint32_t jobs;
     void (*report)(void *data, uint32_t round, double loss); /* may be NULL */
     void *data;
 } Fitting;
 
-/* The negative log likelihood, with the L2 penalty. Sets the gradient. */
+/* likelihood.c: the negative log likelihood, with the L2 penalty. Sets the gradient. */
 double fitting_loss(const Fitting *fitting, const double *weights, double *gradient);
 
 /* By feature. An effect is the weight times how far the right answers' value is above the average.

@@ -3,6 +3,7 @@
 #include "runtime/model/tuning.h"
 
 #include "runtime/base/random.h"
+#include "runtime/base/workers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -169,31 +170,58 @@ static double climb(Tuner *tuner, double *weights, Random *random) {
     return merit;
 }
 
+typedef struct {
+    Tuner tuner;
+    const double *start;
+    uint64_t seed;
+    double *trial; /* the weights, and then their merit */
+    double *best;
+    double best_merit;
+} Climbs;
+
+/* The first climb is from the start, and each other from a random point near it. */
+static void climb_once(void *data, uint32_t number, Text *result) {
+    Climbs *climbs = data;
+    const uint32_t count = climbs->tuner.tuning->feature_count;
+    Random random = {hash_mix(climbs->seed, number)};
+    double size = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        size += fabs(climbs->start[i]) / count;
+    }
+    size = number == 0 ? 0 : size > 0 ? size : 1;
+    for (uint32_t i = 0; i < count; i++) {
+        climbs->trial[i] = climbs->start[i] + size * (2 * random_fraction(&random) - 1);
+    }
+    climbs->trial[count] = climb(&climbs->tuner, climbs->trial, &random);
+    text_append(result, (Slice){(const char *)climbs->trial, (count + 1) * sizeof(double)});
+}
+
+static void keep_if_best(void *data, uint32_t number, Slice result) {
+    Climbs *climbs = data;
+    const size_t size = result.length - sizeof(double);
+    double merit = 0;
+    memcpy(&merit, result.start + size, sizeof merit);
+    if (number == 0 || merit > climbs->best_merit + LEAST_GAIN) {
+        climbs->best_merit = merit;
+        memcpy(climbs->best, result.start, size);
+    }
+}
+
 double tune_weights(Context *context, const Tuning *tuning, double *weights, uint32_t restarts,
                     uint64_t seed) {
     Arena *arena = arena_open(context);
     const uint32_t count = tuning->feature_count;
-    Tuner tuner = {arena, tuning, .sums = arena_array(arena, double, tuning->statistic_count),
-                   .direction = arena_array(arena, double, count),
-                   .scores = arena_array(arena, double, vector_last(&tuning->list_starts))};
-    Random random = {seed};
-    vector_reserve(arena, &tuner.bends, 1);
-    double *trial = arena_array(arena, double, count);
-    double best = climb(&tuner, weights, &random);
-    for (uint32_t restart = 0; restart < restarts; restart++) {
-        double size = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            size += fabs(weights[i]) / count;
-        }
-        for (uint32_t i = 0; i < count; i++) {
-            trial[i] = weights[i] + (size > 0 ? size : 1) * (2 * random_fraction(&random) - 1);
-        }
-        const double merit = climb(&tuner, trial, &random);
-        if (merit > best + LEAST_GAIN) {
-            best = merit;
-            memcpy(weights, trial, count * sizeof *weights);
-        }
-    }
+    Climbs climbs = {
+        .tuner = {arena, tuning, .sums = arena_array(arena, double, tuning->statistic_count),
+                  .direction = arena_array(arena, double, count),
+                  .scores = arena_array(arena, double, vector_last(&tuning->list_starts))},
+        .start = arena_copy(arena, weights, count * sizeof *weights),
+        .seed = seed,
+        .trial = arena_array(arena, double, count + 1),
+    };
+    climbs.best = weights;
+    vector_reserve(arena, &climbs.tuner.bends, 1);
+    run_tasks(context, &(Tasks){tuning->jobs, restarts + 1, climb_once, keep_if_best, &climbs});
     arena_close(arena);
-    return best;
+    return climbs.best_merit;
 }

@@ -10,6 +10,7 @@ typedef struct {
     Numbers list_starts; /* and one more */
     /* By candidate: the fixed part of its score, its features, its statistics. */
     VECTOR(double) values;
+    uint32_t jobs;
     double (*merit)(void *data, const double *statistics);
     void *data;
 } Tuning;

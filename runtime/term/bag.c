@@ -70,7 +70,8 @@ static void refine(const Colouring *colouring) {
         Coloured *predicate = &colouring->predicates[i];
         uint64_t hash = 1;
         for_each_node (node, predicate->term) {
-            hash = hash_mix(hash, (uint64_t)node->size << 32 | node->kind << 16 | node->flags);
+            hash = hash_mix(hash,
+                            (uint64_t)node->size << 32 | (uint64_t)node->kind << 16 | node->flags);
             hash = hash_mix(hash, node->kind == TERM_VARIABLE ? colouring->colours[node->symbol]
                                                               : node->symbol);
         }

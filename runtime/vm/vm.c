@@ -16,7 +16,6 @@ Vm *vm_create(Context *context, Frontend frontend) {
         .frontend = frontend,
         .stack = arena_allocate(arena, STACK_SIZE * sizeof(Value)),
         .library_numbers = {.arena = arena},
-        .output = stdout,
 
     };
     vm->highest_used = vm->stack;

@@ -90,7 +90,7 @@ struct Vm {
     Map *modules;    /* by path */
     List *kept;      /* whatever C code must keep alive */
     Value arguments; /* of the script */
-    FILE *output;    /* NULL discards what is printed */
+    bool is_silent;  /* what is printed is discarded */
     int exit_status;
 };
 

@@ -38,7 +38,8 @@ static void start(void *data) {
     harness->reader =
         module_find(run_file(harness->vm, setting("VLOT_READERS")),
                     symbol_intern(context, harness->sample, strcspn(harness->sample, ".")));
-    harness->vm->output = context->messages = NULL;
+    harness->vm->is_silent = true;
+    context->messages = NULL;
     /* Inputs may be scripts, so they get a submission's rights: to read the working folder. */
     context->readable = realpath(".", arena_allocate(context->permanent, PATH_MAX));
     context->limits = (Limits){.items = 2000, .steps = 200000, .depth = 100, .memory = 64 << 20};

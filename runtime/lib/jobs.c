@@ -1,0 +1,60 @@
+/* Several cores, for scripts. */
+#include "runtime/base/progress.h"
+#include "runtime/base/workers.h"
+#include "runtime/lib/json.h"
+#include "runtime/lib/library.h"
+
+uint32_t jobs_argument(const Call *call, uint32_t position) {
+    const int64_t jobs = is_given(call->arguments[position]) ? integer_argument(call, position) : 1;
+    if (jobs < 1 || jobs > MOST_JOBS) {
+        fail_on_argument(call, position, "a number from 1 to 256");
+    }
+    return call->vm->context->readable == NULL ? (uint32_t)jobs : 1; /* one core for a submission */
+}
+
+typedef struct {
+    const Call *call;
+    List *values; /* each gives way to its result */
+} Mapping;
+
+static void apply(void *data, uint32_t task, Text *result) {
+    const Mapping *mapping = data;
+    Vm *vm = mapping->call->vm;
+    value_write_json(vm, result,
+                     vm_call(vm, mapping->call->arguments[1], &mapping->values->items[task], 1),
+                     false);
+}
+
+static void keep(void *data, uint32_t task, Slice result) {
+    const Mapping *mapping = data;
+    Vm *vm = mapping->call->vm;
+    mapping->values->items[task] = value_read_json(vm, result);
+    show_progress(vm->context, task + 1, mapping->values->count);
+}
+
+static Value map_in_jobs(const Call *call) {
+    Vm *vm = call->vm;
+    const uint32_t jobs = jobs_argument(call, 2);
+    const Value values = list_value(vm);
+    Value value;
+    if (list_elements(call->arguments[0]) == NULL) {
+        fail_on_argument(call, 0, "a list");
+    }
+    for_each_value (vm, value, call->arguments[0]) {
+        list_push(vm, values.list, value);
+    }
+    list_push(vm, vm->kept, values);
+    show_progress(vm->context, 0, values.list->count);
+    run_tasks(vm->context,
+              &(Tasks){jobs, values.list->count, apply, keep, &(Mapping){call, values.list}});
+    return vector_pop(vm->kept);
+}
+
+static const BuiltinDefinition definitions[] = {
+    {"map_in_jobs(values, function, jobs?)", map_in_jobs,
+     "As `map`, on so many cores. The results go through JSON, and what the function prints comes "
+     "in order. It should change nothing, since other jobs would not see that.",
+     UNCONFINED},
+};
+
+DEFINE_TOPIC(job_topic, "Several cores", definitions);
