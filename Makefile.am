@@ -86,6 +86,7 @@ libvlot_a_SOURCES = \
 	runtime/base/lines.h \
 	runtime/base/progress.c \
 	runtime/base/progress.h \
+	runtime/base/queue.h \
 	runtime/base/random.h \
 	runtime/base/save.c \
 	runtime/base/save.h \
@@ -238,12 +239,18 @@ libvlot_a_SOURCES = \
 	runtime/model/arpa_output.c \
 	runtime/model/fitting.c \
 	runtime/model/likelihood.c \
+	runtime/model/loose_phrase.h \
+	runtime/model/narrow_model.c \
+	runtime/model/narrow_model.h \
 	runtime/model/ngram.c \
 	runtime/model/ngram.h \
 	runtime/model/ngram_file.c \
 	runtime/model/ngram_product.c \
 	runtime/model/ngram_product.h \
 	runtime/model/phrase.h \
+	runtime/model/proof.c \
+	runtime/model/relaxation.c \
+	runtime/model/relaxation.h \
 	runtime/model/rule_weights.c \
 	runtime/model/rule_weights.h \
 	runtime/model/scoring.c \
@@ -257,6 +264,8 @@ libvlot_a_SOURCES = \
 	runtime/model/tuning.h \
 	runtime/model/view.c \
 	runtime/model/view.h \
+	runtime/model/wording.c \
+	runtime/model/wording.h \
 	runtime/term/bag.c \
 	runtime/term/bag.h \
 	runtime/term/formula.c \

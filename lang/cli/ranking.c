@@ -46,7 +46,7 @@ void note_pruning(const Invocation *invocation) {
                 "vlot: the search was pruned for %" PRId64 " of %" PRId64
                 " inputs, so better results may exist; %s looks further\n",
                 invocation->tallies[TALLY_PRUNED], invocation->tallies[TALLY_SEARCHES],
-                has_option(invocation, OPTION_EXACT) ? "a larger --max-steps"
+                has_option(invocation, OPTION_EXACT) ? "a larger budget"
                                                      : "a wider beam or a longer list");
     }
 }
@@ -150,14 +150,33 @@ static Value result_value(Line *line, const Forest *forest, Derivation derivatio
     return result;
 }
 
+/* A count of 0 asks for the whole product. */
+static Wanted wanted_proven(const Line *line) {
+    const bool is_few = has_option(line->invocation, OPTION_EXACT) && line->wanted < INT32_MAX;
+    return (Wanted){is_few ? (uint32_t)line->wanted : 0,
+                    !has_option(line->invocation, OPTION_DERIVATIONS)};
+}
+
+static void note_gap(Line *line, const Forest *forest) {
+    line->invocation->status = STATUS_LIMIT;
+    note_on_line(line, "the budget ran out before the proof was done; %s",
+                 isinf(forest->gap)
+                     ? "there is no bound yet"
+                     : format_string(line->arena, "no result beats the first by more than %.4f",
+                                     forest->gap));
+}
+
 static const Forest *add_language_model(Line *line, Ranking *ranking, const Forest *forest) {
     const bool had_results = forest->node_count > 0;
     if (ranking->reranked != NONE) {
         forest = forest_of_first(line->arena, forest, ranking->reranked,
                                  !has_option(line->invocation, OPTION_DERIVATIONS));
     }
-    forest =
-        product_with_ngrams(line->arena, forest, ranking->model, ranking->factor, ranking->beam);
+    const Wanted wanted = wanted_proven(line);
+    forest = wanted.count > 0
+                 ? best_with_ngrams(line->arena, forest, ranking->model, ranking->factor, wanted)
+                 : product_with_ngrams(line->arena, forest, ranking->model, ranking->factor,
+                                       ranking->beam);
     if (had_results && forest->node_count == 0) {
         note_on_line(line, "the language model gives each result the probability 0");
     }
@@ -172,9 +191,13 @@ const Forest *apply_ranking(Line *line, Ranking *ranking, const Forest *forest) 
                           ? ranking->beam
                           : ranker.beam;
         ranker.reranked = ranking->reranked != NONE ? ranking->reranked : ranker.reranked;
+        ranker.proven = ranking->model == NULL ? wanted_proven(line) : (Wanted){0};
         forest = forest_rank(line->arena, forest, &ranker);
     }
     forest = ranking->model == NULL ? forest : add_language_model(line, ranking, forest);
+    if (forest->is_cut_off) {
+        note_gap(line, forest);
+    }
     invocation->tallies[TALLY_SEARCHES]++;
     invocation->tallies[TALLY_PRUNED] += forest->is_pruned;
     return forest;
@@ -209,5 +232,8 @@ void give_ranked(Line *line, Ranking *ranking, const Forest *forest, const char 
         } else {
             print_result(line, ranking, forest, derivation);
         }
+    }
+    if (wants_list && forest->is_shortened && line->given == line->wanted) {
+        note_shortened(line, things);
     }
 }

@@ -53,9 +53,9 @@ Symbol line_symbol(const LineReader *reader, Slice part) {
 /* Where the digits and the power of ten are both exact, one division rounds right (Clinger 1990).
  */
 static bool read_short_decimal(Slice text, double *number) {
-    enum { EXACT_DIGITS = 15 };
+    enum { LONGEST = 18, EXACT_BITS = 53 };
     const bool is_negative = text.length > 0 && text.start[0] == '-';
-    if (text.length > (size_t)EXACT_DIGITS + is_negative) {
+    if (text.length > (size_t)LONGEST + is_negative) {
         return false;
     }
     int64_t digits = 0;
@@ -71,7 +71,7 @@ static bool read_short_decimal(Slice text, double *number) {
         }
     }
     *number = (double)digits / (double)(scale == 0 ? 1 : scale) * (is_negative ? -1 : 1);
-    return text.length > is_negative;
+    return text.length > is_negative && digits >> EXACT_BITS == 0;
 }
 
 bool read_real(Slice text, double *number) {

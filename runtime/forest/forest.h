@@ -75,6 +75,10 @@ typedef struct Forest {
                     be NULL. */
     const char *method; /* by which it was made from its parent */
     bool is_pruned;     /* so that it may lack derivations, the best among them */
+    /* Where only the best were sought. */
+    bool is_shortened; /* there are more */
+    bool is_cut_off;   /* the budgets did not reach to prove them */
+    double gap; /* then no derivation beats the first by more than this, which may be infinite */
 } Forest;
 
 static inline uint32_t forest_edge_count(const Forest *forest) {

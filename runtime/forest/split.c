@@ -6,6 +6,7 @@
 #include "runtime/forest/split.h"
 
 #include "runtime/base/diagnostic.h"
+#include "runtime/base/queue.h"
 #include "runtime/forest/lineage.h"
 
 #include <math.h>
@@ -32,11 +33,6 @@ typedef struct {
 } Choice;
 
 typedef struct {
-    double promise;
-    uint32_t choice;
-} Entry;
-
-typedef struct {
     uint32_t first_link, link_count;
     uint32_t done; /* in `ranks`: for each link, how many splits it has been tried with; or NONE */
     double score;  /* with the tails that are no links */
@@ -59,7 +55,7 @@ typedef struct {
     Numbers links, ranks, tails;
     VECTOR(uint64_t) states;
     VECTOR(Choice) choices;
-    VECTOR(Entry) heap;
+    Queue heap;
     Table state_numbers, known;
 } Splitter;
 
@@ -88,7 +84,7 @@ static void plan_edge(Splitter *splitter, const Edge *edge) {
     vector_push(splitter->arena, &splitter->plans, plan);
 }
 
-static Choice evaluate(Splitter *splitter, uint32_t edge, uint32_t ranks) {
+static inline Choice evaluate(Splitter *splitter, uint32_t edge, uint32_t ranks) {
     const Plan *plan = &splitter->plans.items[edge];
     Choice choice = {edge, ranks, .inside = plan->score};
     for (uint32_t link = 0; link < plan->link_count; link++) {
@@ -219,38 +215,12 @@ static void add_all_choices(Splitter *splitter) {
     } while (splitter->is_cycle && splitter->builder.node_count > nodes_before);
 }
 
-static bool precedes(Entry left, Entry right) {
-    return left.promise != right.promise ? left.promise > right.promise
-                                         : left.choice < right.choice;
-}
-
 static void offer(Splitter *splitter, uint32_t edge, uint32_t ranks) {
-    const Choice choice = evaluate(splitter, edge, ranks);
-    const Entry entry = {choice.inside + choice.scored.estimate, splitter->choices.count};
-    vector_push(splitter->arena, &splitter->choices, choice);
-    vector_push(splitter->arena, &splitter->heap, entry);
-    Entry *heap = splitter->heap.items;
-    uint32_t at = splitter->heap.count - 1;
-    for (; at > 0 && precedes(entry, heap[(at - 1) / 2]); at = (at - 1) / 2) {
-        heap[at] = heap[(at - 1) / 2];
-    }
-    heap[at] = entry;
-}
-
-static Choice take_best(Splitter *splitter) {
-    Entry *heap = splitter->heap.items;
-    const uint32_t best = heap[0].choice;
-    const Entry last = vector_pop(&splitter->heap);
-    uint32_t at = 0;
-    for (uint32_t child = 1; child < splitter->heap.count; at = child, child = 2 * at + 1) {
-        child += child + 1 < splitter->heap.count && precedes(heap[child + 1], heap[child]);
-        if (!precedes(heap[child], last)) {
-            break;
-        }
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return splitter->choices.items[best];
+    vector_reserve(splitter->arena, &splitter->choices, 1);
+    Choice *choice = &splitter->choices.items[splitter->choices.count];
+    *choice = evaluate(splitter, edge, ranks);
+    queue_add(splitter->arena, &splitter->heap,
+              (Queued){choice->inside + choice->scored.estimate, splitter->choices.count++});
 }
 
 /* Raises one rank at a time, and none before the last that is raised, so none is made twice. */
@@ -280,7 +250,7 @@ static void add_best_choices(Splitter *splitter) {
         }
     }
     for (uint32_t taken = 0; taken < splitter->beam && splitter->heap.count > 0;) {
-        const Choice choice = take_best(splitter);
+        const Choice choice = splitter->choices.items[queue_take(&splitter->heap).number];
         add_choice(splitter, &choice);
         offer_neighbours(splitter, &choice);
         taken += choice.scored.score > -INFINITY;

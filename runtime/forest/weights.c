@@ -23,10 +23,6 @@ double weight_of(const Weights *weights, Symbol feature, double otherwise) {
     return position == NONE ? otherwise : weights->entries.items[position].value;
 }
 
-double weigh(double weight, double value) {
-    return value == -INFINITY ? value : weight * value;
-}
-
 double weigh_values(const Weights *weights, const NamedValue *values, uint32_t count) {
     double score = 0;
     for (uint32_t i = 0; i < count; i++) {

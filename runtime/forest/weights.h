@@ -4,6 +4,8 @@
 
 #include "runtime/forest/forest.h"
 
+#include <math.h>
+
 #define FEATURE_LANGUAGE_MODEL "LanguageModel"
 
 typedef struct {
@@ -21,7 +23,10 @@ void weights_set(Weights *weights, Symbol feature, double weight, Location locat
 double weight_of(const Weights *weights, Symbol feature, double otherwise);
 
 /* A value of minus infinity stays so, whatever its weight. */
-double weigh(double weight, double value);
+static inline double weigh(double weight, double value) {
+    return value == -INFINITY ? value : weight * value;
+}
+
 double weigh_values(const Weights *weights, const NamedValue *values, uint32_t count);
 
 /* These warn of each weight that matches no feature, and of a language model without a weight. */

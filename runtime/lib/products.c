@@ -19,7 +19,7 @@ uint32_t beam_argument(const Call *call, uint32_t position) {
 }
 
 static Value product(const Call *call) {
-    enum { FOREST, OTHER, SIDE, WEIGHT, NAME, BEAM };
+    enum { FOREST, OTHER, SIDE, WEIGHT, NAME, BEAM, BEST };
     Vm *vm = call->vm;
     const Forest *forest = forest_argument(call, FOREST);
     const Value other = call->arguments[OTHER];
@@ -36,16 +36,19 @@ static Value product(const Call *call) {
     if (!isfinite(factor.weight)) {
         fail_on_argument(call, WEIGHT, "a finite number");
     }
-    if (!is_model && is_given(call->arguments[BEAM])) {
-        vm_fail(vm, "a beam is for a product with an n-gram model");
+    const bool wants_best = is_given(call->arguments[BEST]);
+    if (wants_best + is_given(call->arguments[BEAM]) > is_model) {
+        vm_fail(vm, "either `beam` or `best` can be given, and only with an n-gram model");
     }
     if (is_handle(other, &grammar_class)) {
         vm_fail(vm, "for a product with a grammar's trees, give forest(grammar)");
     }
     Arena *arena = arena_open(vm->context);
     const Forest *result =
-        is_model ? product_with_ngrams(arena, forest, other.handle->data, factor,
-                                       beam_argument(call, BEAM))
+        wants_best ? best_with_ngrams(arena, forest, other.handle->data, factor,
+                                      (Wanted){beam_argument(call, BEST), true})
+        : is_model ? product_with_ngrams(arena, forest, other.handle->data, factor,
+                                         beam_argument(call, BEAM))
         : is_grammar
             ? product_with_trees(arena, forest, other.handle->data, factor)
             : product_with_automaton(arena, forest, automaton_of_value(vm, arena, other), factor);
@@ -109,10 +112,11 @@ static Value as_text(const Call *call) {
 }
 
 static const BuiltinDefinition definitions[] = {
-    {"product(forest, other, side?, weight?, name?, beam?)", product,
+    {"product(forest, other, side?, weight?, name?, beam?, best?)", product,
      "The product with an automaton, a sentence, a tree, another forest's trees or an n-gram "
      "model, on the `target` or `source` side. The other's score is the feature `name`, and counts "
-     "`weight` times.",
+     "`weight` times. With an n-gram model, `best` keeps only so many texts, and proves that they "
+     "are the best.",
      PURE},
     {"weigh(forest, weights)", weigh_features,
      "Adds weight times value, for each feature in the map, to the scores.", PURE},

@@ -111,8 +111,7 @@ Ranker ranker_of(Vm *vm, Value templates, FeatureTable *table) {
                     table,
                     NIL,
                     AFFORDABLE_SEARCH,
-                    USUAL_RERANKED,
-                    false};
+                    .reranked = USUAL_RERANKED};
 }
 
 Ranker ranker_of_model(Vm *vm, Arena *arena, Value model) {

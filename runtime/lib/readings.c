@@ -63,6 +63,9 @@ void describe_search(Vm *vm, Map *map, const Forest *forest) {
     if (methods.count > 0) {
         set_text_field(vm, map, "method", text_string(&methods));
     }
+    if (forest->is_cut_off) {
+        map_set_field(vm, map, "gap", real_value(forest->gap));
+    }
     arena_close(methods.arena);
 }
 

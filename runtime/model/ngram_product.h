@@ -9,4 +9,16 @@
 Forest *product_with_ngrams(Arena *arena, const Forest *forest, const NgramModel *model,
                             Factor factor, uint32_t beam);
 
+typedef struct {
+    uint32_t count;
+    bool has_distinct_texts;
+} Wanted;
+
+/*
+ * proof.c. The product's best results, and no others. Where the budgets do not reach to prove them,
+ * it is pruned, and has a `gap`.
+ */
+Forest *best_with_ngrams(Arena *arena, const Forest *forest, const NgramModel *model, Factor factor,
+                         Wanted wanted);
+
 #endif

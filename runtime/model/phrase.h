@@ -23,7 +23,8 @@ static inline Phrase phrase_at_start(const NgramModel *model) {
     return (Phrase){{EMPTY_GRAM, model->grams.items[model->start].state, true}, 0};
 }
 
-static inline const Gram *phrase_add_word(const NgramModel *model, Phrase *phrase, uint32_t word) {
+static inline __attribute__((always_inline)) const Gram *
+phrase_add_word(const NgramModel *model, Phrase *phrase, uint32_t word) {
     double logprob = 0;
     PhraseState *state = &phrase->state;
     const Gram *gram = ngram_step(model, state->right, word, &logprob);
@@ -38,7 +39,8 @@ static inline const Gram *phrase_add_word(const NgramModel *model, Phrase *phras
     return gram;
 }
 
-static inline void phrase_add_phrase(const NgramModel *model, Phrase *phrase, PhraseState next) {
+static inline __attribute__((always_inline)) void
+phrase_add_phrase(const NgramModel *model, Phrase *phrase, PhraseState next) {
     const Gram *grams = model->grams.items;
     PhraseState *state = &phrase->state;
     if (!state->is_closed && state->left == EMPTY_GRAM) {

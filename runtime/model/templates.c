@@ -350,7 +350,7 @@ static const Forest *rerank(Arena *arena, const Forest *forest, const Ranker *ra
 }
 
 static const Forest *add_ngram_model(Arena *arena, const Forest *forest, const Ranker *ranker,
-                                     const Template *template) {
+                                     const Template *template, bool is_last) {
     NgramModel model = *ranker->model_of(template->model);
     model.unit = template->kind == TEMPLATE_TAG_MODEL ? UNIT_TAGS
                  : model.unit == UNIT_TAGS            ? UNIT_WORDS
@@ -359,8 +359,10 @@ static const Forest *add_ngram_model(Arena *arena, const Forest *forest, const R
         feature_number(ranker->table, symbol_slice(forest->context, template->name));
     const double weight = feature == NONE ? 0 : ranker->table->weights.items[feature];
     if (!ranker->is_unweighted) {
-        return product_with_ngrams(arena, forest, &model,
-                                   (Factor){SIDE_OUTPUT, template->name, weight}, ranker->beam);
+        const Factor factor = {SIDE_OUTPUT, template->name, weight};
+        return is_last && ranker->proven.count > 0
+                   ? best_with_ngrams(arena, forest, &model, factor, ranker->proven)
+                   : product_with_ngrams(arena, forest, &model, factor, ranker->beam);
     }
     Forest *product = product_with_ngrams(arena, forest, &model,
                                           (Factor){SIDE_OUTPUT, template->name, 1}, ranker->beam);
@@ -407,16 +409,22 @@ static void rank(void *data) {
     Forest *local = forest_split(ranking->arena, ranking->forest, &collector.scorer, ranker->beam);
     local->notes = collector.notes;
     ranking->forest = local;
+    const bool reranks = has_kind(ranker, TEMPLATE_TEXT) || has_kind(ranker, TEMPLATE_ANYTHING);
     /* Tags have fewer states than words, so a beam loses less if they come first. */
+    Numbers models = {0};
     for (TemplateKind kind = TEMPLATE_TAG_MODEL; kind >= TEMPLATE_WORD_MODEL; kind--) {
         for (uint32_t i = 0; i < ranker->templates.count; i++) {
-            ranking->forest =
-                templates[i].kind == kind
-                    ? add_ngram_model(ranking->arena, ranking->forest, ranker, &templates[i])
-                    : ranking->forest;
+            if (templates[i].kind == kind) {
+                vector_push(ranking->arena, &models, i);
+            }
         }
     }
-    if (has_kind(ranker, TEMPLATE_TEXT) || has_kind(ranker, TEMPLATE_ANYTHING)) {
+    for (uint32_t i = 0; i < models.count; i++) {
+        ranking->forest =
+            add_ngram_model(ranking->arena, ranking->forest, ranker, &templates[models.items[i]],
+                            i + 1 == models.count && !reranks);
+    }
+    if (reranks) {
         ranking->forest = rerank(ranking->arena, ranking->forest, ranker, ranking->held);
     }
 }

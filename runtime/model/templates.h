@@ -45,6 +45,7 @@ typedef struct {
     Value input;
     uint32_t beam;
     uint32_t reranked;  /* the length of the list, where one is needed */
+    Wanted proven;      /* unless the count is 0, no other results are needed */
     bool is_unweighted; /* a beam is then guided by the n-gram models alone */
 } Ranker;
 
