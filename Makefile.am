@@ -113,6 +113,7 @@ libvlot_a_SOURCES = \
 	runtime/chart/cover.h \
 	runtime/chart/edge_reader.c \
 	runtime/chart/generate.c \
+	runtime/chart/group.c \
 	runtime/chart/input.c \
 	runtime/chart/input.h \
 	runtime/chart/obstacle.c \

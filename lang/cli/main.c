@@ -5,6 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 static void print_library(Invocation *invocation) {
     start_interpreter(invocation);
     Text text = {.arena = invocation->context->permanent};
@@ -113,7 +117,18 @@ static void run(void *data) {
     }
 }
 
+/* Each line of a batch would else give its memory back to the system, and the next ask for it
+ * again. */
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    enum { LARGEST_KEPT_BLOCK = 4 << 20, MOST_KEPT = 64 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, MOST_KEPT);
+#endif
+}
+
 int main(int argc, char **argv) {
+    keep_freed_memory();
     Context *context = context_create();
     if (context == NULL) {
         fputs("vlot: there is not enough memory to start\n", stderr);

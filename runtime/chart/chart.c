@@ -4,22 +4,6 @@
 
 #include <inttypes.h>
 
-/* Besides its own key, each category is filed under this one where some have no known name. */
-#define EVERY_KEY NONE
-
-typedef struct {
-    Group *group;
-    uint32_t step; /* that an unfinished group is ready for */
-    uint32_t signature;
-} Offer;
-
-typedef VECTOR(Offer) Offers;
-
-/* The groups that want one key at one junction, and those that have it. */
-typedef struct Meeting {
-    Offers sides[2]; /* by whether they are finished */
-} Meeting;
-
 Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count) {
     Chart *chart = arena_new(arena, Chart);
     *chart = (Chart){
@@ -32,6 +16,7 @@ Chart *chart_create(Arena *arena, Combiner *combiner, uint32_t junction_count) {
         .item_numbers = {.arena = arena},
         .group_numbers = {.arena = arena},
         .meeting_numbers = {.arena = arena},
+        .kind_numbers = {.arena = arena},
         .is_language = combiner->input->kind == INPUT_NONE,
         .is_traced = combiner->options->trace != NULL,
         .current = NONE,
@@ -53,146 +38,6 @@ static inline void note(Chart *chart, Encounter encounter, Pair items, uint32_t 
     if (chart->is_traced) {
         trace_meeting(chart, encounter, items, step, outcome, result);
     }
-}
-
-static Meeting *meeting_at(Chart *chart, uint32_t junction, uint32_t key) {
-    uint32_t *number = table_at(&chart->meeting_numbers, junction, key);
-    if (*number == NONE) {
-        *number = chart->meetings.count;
-        vector_push(chart->arena, &chart->meetings, arena_new(chart->arena, Meeting));
-    }
-    return chart->meetings.items[*number];
-}
-
-static void add_link(Chart *chart, Group *from, Group *to, uint32_t step) {
-    vector_push(chart->arena, &from->links, (Link){to, step, {NONE, 0}});
-}
-
-static void link_to_all(Chart *chart, Offer offer, const Meeting *meeting) {
-    const Offers *others = &meeting->sides[!offer.group->is_finished];
-    const Signature *signatures = chart->combiner->signatures.items;
-    const Signature own = signatures[offer.signature];
-    spend(chart, others->count);
-    for (const Offer *other = others->items; other != NULL && other < others->items + others->count;
-         other++) {
-        if (signatures_agree(&own, &signatures[other->signature])) {
-            const uint32_t step = offer.group->is_finished ? other->step : offer.step;
-            add_link(chart, offer.group, other->group, step);
-            add_link(chart, other->group, offer.group, step);
-        }
-    }
-}
-
-static bool may_meet_any(const CompiledGrammar *grammar, uint32_t key) {
-    return grammar->has_open_names && key < grammar->first_helper_key;
-}
-
-static void make_offer(Chart *chart, Offer offer, uint32_t key) {
-    const uint32_t junction = offer.group->junction;
-    Meeting *meeting = meeting_at(chart, junction, key);
-    vector_push(chart->arena, &meeting->sides[offer.group->is_finished], offer);
-    if (key != KEY_ANY) {
-        link_to_all(chart, offer, meeting);
-    }
-    if (key == KEY_ANY || may_meet_any(chart->grammar, key)) {
-        Meeting *every = meeting_at(chart, junction, EVERY_KEY);
-        vector_push(chart->arena, &every->sides[offer.group->is_finished], offer);
-        link_to_all(chart, offer, key == KEY_ANY ? every : meeting_at(chart, junction, KEY_ANY));
-    }
-}
-
-static bool is_live(const Chart *chart, uint32_t step) {
-    return chart->combiner->live_steps == NULL || bits_has(chart->combiner->live_steps, step);
-}
-
-static bool is_expected(const Chart *chart, uint32_t step, uint32_t junction) {
-    const uint64_t *expected = chart->junctions[junction].expected;
-    if (expected == NULL) {
-        return true;
-    }
-    const NumberSlice mothers = index_get(&chart->grammar->mothers, step);
-    for (uint32_t i = 0; i < mothers.count; i++) {
-        if (bits_has(expected, mothers.items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_possible(const Chart *chart, uint32_t key, uint32_t number) {
-    const Junction *junction = &chart->junctions[number];
-    if (junction->possible == NULL) {
-        return true;
-    }
-    return key >= chart->grammar->first_word_key
-               ? key == junction->next_word
-               : bits_has(junction->possible, key) || bits_has(chart->grammar->nullable, key);
-}
-
-static void link_first_steps(Chart *chart, Group *group, uint32_t key, uint32_t signature) {
-    const NumberSlice steps = index_get(&chart->grammar->first_steps, key);
-    Combiner *combiner = chart->combiner;
-    spend(chart, steps.count);
-    for (uint32_t i = 0; i < steps.count; i++) {
-        const uint32_t step = steps.items[i];
-        if (is_live(chart, step) && is_expected(chart, step, group->junction)) {
-            const uint32_t wanted = combiner_wanted_signature(combiner, step, NONE);
-            if (signatures_agree(&combiner->signatures.items[wanted],
-                                 &combiner->signatures.items[signature])) {
-                add_link(chart, group, NULL, step);
-            }
-        }
-    }
-}
-
-static void introduce_finished(Chart *chart, Group *group, State state) {
-    make_offer(chart, (Offer){group, NONE, state.signature}, state.key);
-    link_first_steps(chart, group, state.key, state.signature);
-    if (state.key == KEY_ANY) {
-        for (uint32_t key = KEY_ANY + 1; key < chart->grammar->first_helper_key; key++) {
-            link_first_steps(chart, group, key, state.signature);
-        }
-    } else if (may_meet_any(chart->grammar, state.key)) {
-        link_first_steps(chart, group, KEY_ANY, state.signature);
-    }
-}
-
-static void introduce_unfinished(Chart *chart, Group *group, State state) {
-    const NumberSlice steps = index_get(&chart->grammar->children, state.step);
-    group->is_dead = true;
-    spend(chart, steps.count);
-    for (uint32_t i = 0; i < steps.count; i++) {
-        const uint32_t step = steps.items[i];
-        const uint32_t key = chart->grammar->steps.items[step].key;
-        if (is_live(chart, step) && is_possible(chart, key, group->junction)) {
-            const uint32_t signature =
-                combiner_wanted_signature(chart->combiner, step, group->state);
-            make_offer(chart, (Offer){group, step, signature}, key);
-            vector_push(chart->arena, &chart->wanted_keys, key);
-            group->is_dead = false;
-        }
-    }
-}
-
-static Group *group_at(Chart *chart, uint32_t state_number, uint32_t junction) {
-    uint32_t *number = table_at(&chart->group_numbers, state_number, junction);
-    if (*number != NONE) {
-        return chart->groups.items[*number];
-    }
-    const State state = chart->combiner->states.items[state_number];
-    Group *group = arena_new(chart->arena, Group);
-    *group = (Group){.number = chart->groups.count,
-                     .state = state_number,
-                     .junction = junction,
-                     .is_finished = state.step == NONE};
-    *number = group->number;
-    vector_push(chart->arena, &chart->groups, group);
-    if (group->is_finished) {
-        introduce_finished(chart, group, state);
-    } else {
-        introduce_unfinished(chart, group, state);
-    }
-    return group;
 }
 
 static uint32_t add_item(Chart *chart, Item item) {
@@ -242,7 +87,7 @@ static uint32_t join(Chart *chart, const Member *left, const Member *right) {
 static void derive(Chart *chart, uint32_t state, Extent extent, ChartEdge edge) {
     const bool is_finished = chart->combiner->states.items[state].step == NONE;
     Group *group = group_at(chart, state, is_finished ? extent.from : extent.to);
-    if (group->is_dead) {
+    if (group->kinds.count == 0) {
         return;
     }
     const uint32_t far_end = is_finished ? extent.to : extent.from;
@@ -307,52 +152,69 @@ void chart_add_empty_rules(Chart *chart, uint32_t junction) {
           (Extent){junction, junction, EMPTY_COVER}, NONE, NONE);
 }
 
-static Range outcomes_of(Chart *chart, Group *group, uint32_t position) {
-    Link *link = &group->links.items[position];
-    if (link->outcomes.first == NONE) {
-        const uint32_t other = link->other == NULL ? NONE : link->other->state;
-        link->outcomes =
-            combine(chart->combiner, link->step, group->is_finished ? other : group->state,
-                    group->is_finished ? group->state : other);
+static void begin_rules(Chart *chart, Group *group, const Member *member) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < group->openings.count; i++) {
+        Opening opening = group->openings.items[i];
+        if (opening.outcomes.first == NONE) {
+            opening.outcomes = combine(chart->combiner, opening.step, NONE, group->state);
+        }
+        if (opening.outcomes.count == 0) {
+            note(chart, MET_CLASH, (Pair){NONE, member->item}, opening.step, NONE, NONE);
+            continue;
+        }
+        group->openings.items[kept++] = opening;
+        apply(chart, opening.outcomes, (Extent){group->junction, member->far_end, member->cover},
+              NONE, member->item);
     }
-    return link->outcomes;
+    group->openings.count = kept;
 }
 
-/* Returns false if the link has turned out to give nothing. */
-static bool follow_link(Chart *chart, Group *group, uint32_t position, Member member) {
-    const Group *other = group->links.items[position].other;
-    if (other == NULL) {
-        const Range outcomes = outcomes_of(chart, group, position);
-        apply(chart, outcomes, (Extent){group->junction, member.far_end, member.cover}, NONE,
-              member.item);
-        if (outcomes.count == 0) {
-            note(chart, MET_CLASH, (Pair){NONE, member.item}, group->links.items[position].step,
-                 NONE, NONE);
-        }
-        return outcomes.count > 0;
-    }
+static void meet_group(Chart *chart, const Group *group, const Member *member, const Group *other,
+                       uint32_t want) {
+    Range outcomes = {NONE, 0};
     spend(chart, 1 + other->members.count);
     for (uint32_t i = 0; i < other->members.count; i++) {
         const Member *partner = &other->members.items[i];
-        const uint32_t cover = join(chart, &member, partner);
+        const uint32_t cover = join(chart, member, partner);
         if (cover == NONE && !chart->is_traced) {
             continue;
         }
-        const Range outcomes = outcomes_of(chart, group, position);
-        const Member *left = group->is_finished ? partner : &member;
-        const Member *right = group->is_finished ? &member : partner;
-        if (outcomes.count == 0 || cover == NONE) {
-            note(chart, outcomes.count == 0 ? MET_CLASH : MET_OVERLAP,
-                 (Pair){left->item, right->item}, group->links.items[position].step, NONE, NONE);
-            if (chart->is_traced) {
-                continue;
-            }
-            return false;
+        if (outcomes.first == NONE) {
+            outcomes =
+                combine_wanted(chart->combiner, want, (group->is_finished ? group : other)->state);
         }
-        apply(chart, outcomes, (Extent){left->far_end, right->far_end, cover}, left->item,
-              right->item);
+        const Member *left = group->is_finished ? partner : member;
+        const Member *right = group->is_finished ? member : partner;
+        if (outcomes.count > 0 && cover != NONE) {
+            apply(chart, outcomes, (Extent){left->far_end, right->far_end, cover}, left->item,
+                  right->item);
+        } else if (chart->is_traced) {
+            note(chart, outcomes.count == 0 ? MET_CLASH : MET_OVERLAP,
+                 (Pair){left->item, right->item}, chart->combiner->wants.items[want].step, NONE,
+                 NONE);
+        } else {
+            return;
+        }
     }
-    return true;
+}
+
+/* Combining makes groups and kinds, so the vectors can move. What is new has no members yet. */
+static void meet_partners(Chart *chart, const Group *group, const Member *member, Membership own) {
+    const uint64_t summary = chart->is_traced ? 0 : member->summary;
+    const uint32_t own_want = own.kind->offers.items[own.position].want;
+    for (uint32_t i = 0, kinds = own.kind->partners.count; i < kinds; i++) {
+        const Kind *kind = own.kind->partners.items[i];
+        const uint32_t count = kind->offers.count;
+        spend(chart, count);
+        for (uint32_t j = 0; j < count; j++) {
+            const Offer *offer = &kind->offers.items[j];
+            if ((offer->shared & summary) == 0) {
+                meet_group(chart, group, member, offer->group,
+                           group->is_finished ? offer->want : own_want);
+            }
+        }
+    }
 }
 
 /* The agenda is a stack: a term that grows without end then meets its limit at once. */
@@ -374,13 +236,12 @@ void chart_run(Chart *chart) {
                                    : cover_summary(chart->covers, item.cover)};
         Group *group = item.group;
         vector_push(chart->arena, &group->members, member);
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < group->links.count; i++) {
-            if (follow_link(chart, group, i, member)) {
-                group->links.items[kept++] = group->links.items[i];
-            }
+        for (uint32_t i = 0; i < group->kinds.count; i++) {
+            const Membership own = group->kinds.items[i];
+            own.kind->offers.items[own.position].shared &= member.summary;
+            meet_partners(chart, group, &member, own);
         }
-        group->links.count = kept;
+        begin_rules(chart, group, &member);
     }
     chart->current = NONE;
 }

@@ -5,9 +5,10 @@
  * begins and their covers can be joined. For a whole language there is one item for each state, and
  * its cover is the length of its shortest text.
  *
- * Items with the same state and the same open end form a group. Groups are compared once, when the
- * later one is made, and linked if they may combine; an item then meets only the members of linked
- * groups. Each pair of items meets exactly once, so the edges give exact counts.
+ * Items with the same state and the same open end form a group, and groups with the same signature
+ * a kind. Kinds are compared once, when the later one is made, and linked if they may combine; an
+ * item then meets only the groups of linked kinds. Each pair of items meets exactly once, so the
+ * edges give exact counts.
  */
 #ifndef VLOT_CHART_CHART_H
 #define VLOT_CHART_CHART_H
@@ -20,19 +21,36 @@ typedef struct {
     uint64_t summary;
 } Member;
 
+/* A group, as the groups that it may combine with see it. */
 typedef struct {
-    struct Group *other; /* NULL for a rule's first step */
+    uint64_t shared; /* by all its members' summaries; all ones while it has none */
+    struct Group *group;
+    uint32_t want; /* the combiner's number for what an unfinished group is ready for */
+} Offer;
+
+typedef struct Kind {
+    uint32_t signature;
+    VECTOR(Offer) offers;
+    VECTOR(struct Kind *) partners;
+} Kind;
+
+typedef struct {
+    Kind *kind;
+    uint32_t position; /* among its offers */
+} Membership;
+
+typedef struct {
     uint32_t step;
-    Range outcomes; /* `first` is NONE until some pair of members needs them */
-} Link;
+    Range outcomes; /* `first` is NONE until a member needs them */
+} Opening;
 
 typedef struct Group {
     uint32_t number, state;
     uint32_t junction; /* where a finished item begins, or an unfinished one ends */
     bool is_finished;
-    bool is_dead; /* unfinished, and no next daughter can begin here */
     VECTOR(Member) members;
-    VECTOR(Link) links;
+    VECTOR(Membership) kinds; /* none where it is unfinished, and no next daughter can begin here */
+    VECTOR(Opening) openings; /* the rules that it may begin */
 } Group;
 
 typedef struct {
@@ -85,7 +103,8 @@ typedef struct Chart {
     VECTOR(ChartEdge) edges;
     VECTOR(Group *) groups;
     VECTOR(struct Meeting *) meetings;
-    Table item_numbers, group_numbers, meeting_numbers;
+    VECTOR(Kind *) kinds;
+    Table item_numbers, group_numbers, meeting_numbers, kind_numbers;
     Numbers agenda;
     bool is_language, is_traced;
     VECTOR(Numbers) longer; /* for a whole language or under a beam, the agenda for each size */
@@ -103,6 +122,10 @@ void chart_run(Chart *chart);
 
 /* Returns the item for all derivations of the start category that cover this, or NONE. */
 uint32_t chart_add_goal(Chart *chart, uint32_t end, uint32_t cover);
+
+/* In group.c. The first finds or makes the group; the second says whether a step can be of use. */
+Group *group_at(Chart *chart, uint32_t state_number, uint32_t junction);
+bool is_expected(const Chart *chart, uint32_t step, uint32_t junction);
 
 /* The drivers, in parse.c and generate.c. Each returns the goal. */
 uint32_t chart_parse(Chart *chart, const Term *words);

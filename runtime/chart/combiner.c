@@ -16,7 +16,7 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
         .input = input,
         .state_numbers = {.arena = arena},
         .snapshots = {.arena = arena},
-        .wanted_signatures = {.arena = arena},
+        .signatures = {.arena = arena},
         .want_numbers = {.arena = arena},
         .known_ranges = {.arena = arena},
         .matcher = matcher_create(arena, &grammar->store, grammar->register_count),
@@ -25,7 +25,8 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
     };
     combiner->matcher.ignored = options->ignored;
     input->longest = options->longest;
-    vector_push(arena, &combiner->signatures, signature_open());
+    const Signature open = signature_open();
+    intern(&combiner->signatures, &open, sizeof open);
     vector_push(arena, &combiner->ranges, (Range){0, 0});
     return combiner;
 }
@@ -34,9 +35,9 @@ static uint32_t add_signature(Combiner *combiner, Address term) {
     if ((combiner->options->filters & FILTER_QUICK_CHECK) == 0) {
         return OPEN_SIGNATURE;
     }
-    vector_push(combiner->arena, &combiner->signatures,
-                signature_of(&combiner->grammar->quick_check, &combiner->matcher.heap, term));
-    return combiner->signatures.count - 1;
+    const Signature signature =
+        signature_of(&combiner->grammar->quick_check, &combiner->matcher.heap, term);
+    return intern(&combiner->signatures, &signature, sizeof signature);
 }
 
 static bool is_snapshot(const Combiner *combiner, uint32_t term) {
@@ -109,19 +110,26 @@ static void skip_carried(Combiner *combiner, uint64_t carried) {
             : 0;
 }
 
-uint32_t combiner_wanted_signature(Combiner *combiner, uint32_t step, uint32_t before) {
+static uint32_t wanted_signature(Combiner *combiner, uint32_t step, uint32_t before) {
     const CompiledGrammar *grammar = combiner->grammar;
-    if (grammar->steps.items[step].is_bare) {
+    if (step == ROOT_STEP || grammar->steps.items[step].is_bare) {
         return OPEN_SIGNATURE;
     }
-    uint32_t *known = table_at(&combiner->wanted_signatures, step, before);
-    if (*known == NONE) {
-        load_registers(combiner, before);
-        const Address wanted = program_build(
-            &combiner->matcher, program_of(grammar, grammar->steps.items[step].program));
-        *known = wanted == NONE ? OPEN_SIGNATURE : add_signature(combiner, wanted);
+    load_registers(combiner, before);
+    const Address wanted =
+        program_build(&combiner->matcher, program_of(grammar, grammar->steps.items[step].program));
+    return wanted == NONE ? OPEN_SIGNATURE : add_signature(combiner, wanted);
+}
+
+const Want *combiner_want(Combiner *combiner, uint32_t step, uint32_t before) {
+    uint32_t *number = table_at(&combiner->want_numbers, step, before);
+    if (*number == NONE) {
+        const Want want = {combiner->wants.count, step, before,
+                           wanted_signature(combiner, step, before)};
+        vector_push(combiner->arena, &combiner->wants, want);
+        *number = want.number;
     }
-    return *known;
+    return &combiner->wants.items[*number];
 }
 
 static bool match_daughter(Combiner *combiner, const Step *step, uint32_t daughter) {
@@ -243,14 +251,16 @@ static void add_outcomes(Combiner *combiner, uint32_t step) {
 }
 
 Range combine(Combiner *combiner, uint32_t step, uint32_t before, uint32_t daughter) {
-    uint32_t *want = table_at(&combiner->want_numbers, step, before);
-    if (*want == NONE) {
-        *want = combiner->want_numbers.count;
-    }
-    uint32_t *known = table_at(&combiner->known_ranges, *want, daughter);
+    return combine_wanted(combiner, combiner_want(combiner, step, before)->number, daughter);
+}
+
+Range combine_wanted(Combiner *combiner, uint32_t want, uint32_t daughter) {
+    uint32_t *known = table_at(&combiner->known_ranges, want, daughter);
     if (*known != NONE) {
         return combiner->ranges.items[*known];
     }
+    const uint32_t step = combiner->wants.items[want].step;
+    const uint32_t before = combiner->wants.items[want].before;
     const uint32_t first = combiner->analysis->outcomes.count;
     begin_outcome(combiner, step, NONE);
     load_registers(combiner, before);

@@ -26,6 +26,11 @@ typedef struct {
     uint32_t first, count;
 } Range;
 
+/* The daughter that a step would match after a state, which is NONE at a first step. */
+typedef struct {
+    uint32_t number, step, before, signature;
+} Want;
+
 typedef struct {
     Context *context;
     Arena *arena, *result_arena;
@@ -38,10 +43,10 @@ typedef struct {
     VECTOR(State) states;
     Table state_numbers;
     Interner snapshots;
-    VECTOR(Signature) signatures;
-    Table wanted_signatures; /* by step and state */
-    Table want_numbers;      /* by step and state */
-    Table known_ranges;      /* by want and state */
+    Interner signatures;
+    VECTOR(Want) wants;
+    Table want_numbers; /* by step and state */
+    Table known_ranges; /* by want and state */
     VECTOR(Range) ranges;
     uint64_t steps;
 
@@ -71,14 +76,19 @@ const Term *combiner_explain(Combiner *combiner, uint32_t step, uint32_t before,
 /* A finished state's category. */
 const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena);
 
-/* The signature of the daughter that `step` would match after the state `before`. */
-uint32_t combiner_wanted_signature(Combiner *combiner, uint32_t step, uint32_t before);
+/* The pointer lasts until the next is made. */
+const Want *combiner_want(Combiner *combiner, uint32_t step, uint32_t before);
+
+static inline const Signature *combiner_signature(const Combiner *combiner, uint32_t number) {
+    return combiner->signatures.entries.items[number].data;
+}
 
 /*
  * The outcomes of matching the finished state `daughter` at `step`, after the state `before`, which
  * is NONE at a first step. For the rules without daughters, pass ROOT_STEP and NONE twice.
  */
 Range combine(Combiner *combiner, uint32_t step, uint32_t before, uint32_t daughter);
+Range combine_wanted(Combiner *combiner, uint32_t want, uint32_t daughter);
 
 /* In say.c: calls `settle` for each way in which the input has the rule's predicates. */
 void say_predicates(Combiner *combiner);

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct Path {
-    uint32_t parent, first_child, next_sibling; /* 0 for none */
+    uint32_t parent, first_child, next_sibling; /* 0 for none; siblings are in order */
     uint32_t last_part;                         /* an argument's position, or a feature */
     uint32_t slot;                              /* its byte in a signature, or NONE */
     uint32_t index_slot;                        /* likewise, among its indices */
@@ -121,8 +121,12 @@ static uint32_t keep_path(const PathSurvey *survey, uint32_t path, uint32_t *cop
         const uint32_t parent = keep_path(survey, original->parent, copies, kept, kept_count);
         copies[path] = (*kept_count)++;
         kept[copies[path]] = *original;
-        kept[copies[path]].next_sibling = kept[parent].first_child;
-        kept[parent].first_child = copies[path];
+        uint32_t *link = &kept[parent].first_child;
+        while (*link != 0 && kept[*link].last_part < original->last_part) {
+            link = &kept[*link].next_sibling;
+        }
+        kept[copies[path]].next_sibling = *link;
+        *link = copies[path];
     }
     return copies[path];
 }
@@ -178,28 +182,47 @@ static uint8_t allowed_names(const Path *path, const Heap *heap, Address term) {
     return bits;
 }
 
+/* The structure's features and the path's children are in the same order. */
 static void sign(const Path *paths, const Path *path, const Heap *heap, Address header,
                  Signature *signature) {
-    const Cell shape = heap->cells.items[header];
-    for (uint32_t child = cell_tag(shape) == CELL_HEADER ? path->first_child : 0; child != 0;
-         child = paths[child].next_sibling) {
-        const uint32_t part = paths[child].last_part;
-        Address found = part < header_arguments(shape) ? header + 2 + part : NONE;
-        if ((part & IS_FEATURE) != 0) {
-            found = heap_feature(heap, header, part & ~(uint32_t)IS_FEATURE);
-        }
-        if (found == NONE) {
+    const Cell *cells = heap->cells.items;
+    const Cell shape = cells[header];
+    if (cell_tag(shape) != CELL_HEADER) {
+        return;
+    }
+    const Address end = header + structure_size(shape);
+    Address feature = header + features_offset(shape);
+    for (uint32_t number = path->first_child; number != 0; number = paths[number].next_sibling) {
+        const Path *child = &paths[number];
+        Address found = header + 2 + child->last_part;
+        if (child->last_part >= IS_FEATURE) {
+            const Cell wanted = make_cell(CELL_ATOM, child->last_part - IS_FEATURE);
+            while (feature < end && cells[feature] < wanted) {
+                feature += 2;
+            }
+            if (feature == end) {
+                return;
+            }
+            if (cells[feature] != wanted) {
+                continue;
+            }
+            found = feature + 1;
+        } else if (child->last_part >= header_arguments(shape)) {
             continue;
         }
         found = heap_resolve(heap, found);
-        if (paths[child].slot != NONE) {
-            ((uint8_t *)signature->words)[paths[child].slot] =
-                allowed_names(&paths[child], heap, found);
+        if (cell_tag(cells[found]) == CELL_REFERENCE) {
+            continue;
         }
-        if (paths[child].index_slot != NONE) {
-            signature->indices[paths[child].index_slot] = (uint16_t)heap_name(heap, found);
+        if (child->slot != NONE) {
+            ((uint8_t *)signature->words)[child->slot] = allowed_names(child, heap, found);
         }
-        sign(paths, &paths[child], heap, found, signature);
+        if (child->index_slot != NONE) {
+            signature->indices[child->index_slot] = (uint16_t)heap_name(heap, found);
+        }
+        if (child->first_child != 0) {
+            sign(paths, child, heap, found, signature);
+        }
     }
 }
 

@@ -37,13 +37,10 @@ static Value map_in_jobs(const Call *call) {
     const uint32_t jobs = jobs_argument(call, 2);
     const Value values = list_value(vm);
     Value value;
-    if (list_elements(call->arguments[0]) == NULL) {
-        fail_on_argument(call, 0, "a list");
-    }
+    list_push(vm, vm->kept, values);
     for_each_value (vm, value, call->arguments[0]) {
         list_push(vm, values.list, value);
     }
-    list_push(vm, vm->kept, values);
     show_progress(vm->context, 0, values.list->count);
     run_tasks(vm->context,
               &(Tasks){jobs, values.list->count, apply, keep, &(Mapping){call, values.list}});
