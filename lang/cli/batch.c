@@ -10,6 +10,9 @@
 /* More tasks even out the work, and fewer cost less to hand out. */
 enum { TASKS_PER_JOB = 128 };
 
+/* Jobs start anew for each piece of the input. */
+enum { SHARED_PIECE = 1 << 22 };
+
 typedef struct {
     Line line;
     void (*answer)(Line *line);
@@ -142,7 +145,8 @@ static void answer_each_at_once(Batch *batch, Arena *arena) {
 
 static void answer_file(Batch *batch, Arena *arena, const char *path) {
     SourceStream *stream = source_stream_open(arena, path);
-    for (const Source *piece; (piece = source_stream_next(stream)) != NULL;) {
+    const size_t size = batch->jobs > 1 ? SHARED_PIECE : USUAL_PIECE;
+    for (const Source *piece; (piece = source_stream_next(stream, size)) != NULL;) {
         batch->total = source_stream_lines(stream);
         answer_piece(batch, piece, (Pair){1, 1});
     }

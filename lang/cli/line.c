@@ -136,6 +136,7 @@ static Line open_line(Line line, const Source *whole, Slice text, uint32_t numbe
 void answer_line(Line line, void (*answer)(Line *line), const Source *whole, Slice text,
                  uint32_t number) {
     Invocation *invocation = line.invocation;
+    symbols_forget_passing(invocation->context);
     Attempt attempt = {open_line(line, whole, text, number), answer};
     if (number > 0 && !line.has_one_line && !has_option(invocation, OPTION_JSON) &&
         !has_option(invocation, OPTION_COUNT)) {

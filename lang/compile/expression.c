@@ -35,10 +35,10 @@ static void compile_binary(Compiler *compiler, const Syntax *node, Opcode opcode
         second->kind == SYNTAX_NUMBER
             ? number_read(compiler->vm, symbol_text(compiler->context, second->symbol))
             : NIL;
-    if ((opcode == OP_ADD || opcode == OP_SUBTRACT) && number.type == VALUE_INTEGER &&
+    if (opcode >= OP_ADD && opcode <= OP_MULTIPLY && number.type == VALUE_INTEGER &&
         number.integer <= UINT16_MAX) {
         compiler->offset = node->offset;
-        emit(compiler, opcode == OP_ADD ? OP_ADD_NUMBER : OP_SUBTRACT_NUMBER, target, left,
+        emit(compiler, (Opcode)(opcode - OP_ADD + OP_ADD_NUMBER), target, left,
              (uint32_t)number.integer);
         return;
     }

@@ -62,13 +62,15 @@ void cursor_skip_line(TextCursor *cursor) {
     cursor->at = line_end == NULL ? cursor->end : line_end;
 }
 
+static bool is_ascii_letter(unsigned char byte) {
+    return ((unsigned)(byte | 0x20) - 'a' < 26) | ((unsigned)byte - '0' < 10) | (byte == '_');
+}
+
 bool cursor_takes_letter(TextCursor *cursor) {
     const unsigned char byte = (unsigned char)*cursor->at;
     if (byte < 0x80) {
-        const bool is_letter =
-            (unsigned)(byte | 0x20) - 'a' < 26 || (unsigned)byte - '0' < 10 || byte == '_';
-        cursor->at += is_letter;
-        return is_letter;
+        cursor->at += is_ascii_letter(byte);
+        return is_ascii_letter(byte);
     }
     const char *after = NULL;
     const int32_t code_point = peek_character(cursor, &after);
@@ -79,6 +81,16 @@ bool cursor_takes_letter(TextCursor *cursor) {
         return true;
     }
     return false;
+}
+
+void cursor_skip_letters(TextCursor *cursor) {
+    do {
+        const char *at = cursor->at;
+        while (is_ascii_letter((unsigned char)*at)) {
+            at++;
+        }
+        cursor->at = at;
+    } while (cursor_takes_letter(cursor));
 }
 
 static Slice normalise_since(TextCursor *cursor, const char *start) {

@@ -42,6 +42,7 @@ void cursor_skip_line(TextCursor *cursor);
 
 /* Takes one letter, digit, mark or underscore, in any script. */
 bool cursor_takes_letter(TextCursor *cursor);
+void cursor_skip_letters(TextCursor *cursor);
 
 /* The text from `start` to the cursor, in NFC. */
 Symbol cursor_symbol(TextCursor *cursor, const char *start);

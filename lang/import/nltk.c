@@ -42,8 +42,7 @@ static uint32_t take_primes(TextCursor *cursor) {
 Symbol nltk_read_name(TextCursor *cursor, const char *signs) {
     const char *start = cursor->at;
     for (;;) {
-        while (cursor_takes_letter(cursor)) {
-        }
+        cursor_skip_letters(cursor);
         const char sign = *cursor->at;
         if (sign == ' ' || sign == '\0' || strchr(signs, sign) == NULL ||
             cursor_sees(cursor, "->") || cursor_sees(cursor, "-->") ||

@@ -94,6 +94,7 @@ typedef struct Context {
     Arena *newest_open; /* arenas that a failure would close */
     uint64_t arenas_opened;
     Interner *symbols;
+    uint32_t lasting_symbols; /* how many cannot be forgotten; 0 for all */
     struct Guard *guard;
     Failure failure;
     FILE *messages;            /* warnings go here; NULL drops them */

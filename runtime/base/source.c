@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { READ_SIZE = 1 << 16, PIECE_SIZE = 1 << 20 };
+enum { READ_SIZE = 1 << 16 };
 
 Position locate(Location location) {
     const Slice text = location.source->text;
@@ -201,13 +201,13 @@ Source *source_read(Arena *arena, const char *path) {
 }
 
 /* In another encoding a line feed may be half a character, so such a file is one piece. */
-static size_t read_piece(SourceStream *stream) {
+static size_t read_piece(SourceStream *stream, size_t least_size) {
     const Text *bytes = &stream->bytes;
     while (!stream->is_read) {
         const uint32_t known = bytes->count;
         read_more(stream);
         const char *last = memrchr(bytes->items + known, '\n', bytes->count - known);
-        if (last != NULL && !stream->is_read && bytes->count >= PIECE_SIZE &&
+        if (last != NULL && !stream->is_read && bytes->count >= least_size &&
             arena_context(stream->arena)->encoding == NULL) {
             return (size_t)(last + 1 - bytes->items);
         }
@@ -215,12 +215,12 @@ static size_t read_piece(SourceStream *stream) {
     return bytes->count;
 }
 
-const Source *source_stream_next(SourceStream *stream) {
+const Source *source_stream_next(SourceStream *stream, size_t least_size) {
     if (stream->is_given) {
         return NULL;
     }
     Text *bytes = &stream->bytes;
-    const size_t size = read_piece(stream);
+    const size_t size = read_piece(stream, least_size);
     Arena *piece = arena_open(arena_context(stream->arena));
     arena_keep(piece);
     arena_close(stream->piece);

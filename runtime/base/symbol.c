@@ -34,3 +34,32 @@ Symbol symbol_find(const Context *context, const char *text, size_t length) {
     const uint32_t found = interner_find(context->symbols, text, length);
     return found == NONE ? NO_SYMBOL : found;
 }
+
+static void close_arena(void *arena) {
+    arena_close(arena);
+}
+
+static void close_passing(void *symbols) {
+    arena_close(((Interner *)symbols)->contents);
+}
+
+void symbols_forget_passing(Context *context) {
+    enum { FEWEST_FORGOTTEN = 4096 };
+    Interner *symbols = context->symbols;
+    const uint32_t lasting = context->lasting_symbols;
+    if (lasting > 0 && symbols->entries.count - lasting < FEWEST_FORGOTTEN + lasting / 4) {
+        return;
+    }
+    Arena *next = arena_open(context);
+    if (lasting > 0) {
+        interner_truncate(symbols, lasting);
+        arena_close(symbols->contents);
+    } else if (symbols->contents != NULL) {
+        arena_defer(context->permanent, close_arena, symbols->contents);
+    } else {
+        arena_defer(context->permanent, close_passing, symbols);
+    }
+    arena_keep(next);
+    symbols->contents = next;
+    context->lasting_symbols = symbols->entries.count;
+}

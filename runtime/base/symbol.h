@@ -1,4 +1,4 @@
-/* Names and words, interned for the life of the context. */
+/* Names and words, interned. They last as long as the context, unless they are forgotten. */
 #ifndef VLOT_BASE_SYMBOL_H
 #define VLOT_BASE_SYMBOL_H
 
@@ -31,6 +31,17 @@ Symbol symbol_format(Context *context, const char *format, ...) PRINTF_LIKE(2, 3
 
 /* Returns NO_SYMBOL for a text that was never interned. */
 Symbol symbol_find(const Context *context, const char *text, size_t length);
+
+/*
+ * For the time between two independent inputs. When there are enough of them, it forgets the
+ * symbols that were made since it was first called, or since anything was compiled.
+ */
+void symbols_forget_passing(Context *context);
+
+/* All symbols so far must last. */
+static inline void symbols_keep(Context *context) {
+    context->lasting_symbols = 0;
+}
 
 static inline const char *symbol_text(const Context *context, Symbol symbol) {
     return context->symbols->entries.items[symbol].data;

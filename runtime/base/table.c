@@ -112,7 +112,8 @@ uint32_t intern(Interner *interner, const void *data, size_t size) {
     const uint32_t hash = (uint32_t)hash_bytes(data, size);
     struct InternerSlot *slot = interner_probe(interner, data, size, hash);
     if (slot->successor == 0) {
-        const Interned entry = {arena_string(interner->arena, data, size), (uint32_t)size};
+        Arena *arena = interner->contents != NULL ? interner->contents : interner->arena;
+        const Interned entry = {arena_string(arena, data, size), (uint32_t)size};
         vector_push(interner->arena, &interner->entries, entry);
         *slot = (struct InternerSlot){hash, interner->entries.count};
     }
@@ -124,6 +125,17 @@ uint32_t interner_find(const Interner *interner, const void *data, size_t size) 
         return NONE;
     }
     return interner_probe(interner, data, size, (uint32_t)hash_bytes(data, size))->successor - 1;
+}
+
+void interner_truncate(Interner *interner, uint32_t count) {
+    memset(interner->slots, 0, interner->capacity * sizeof *interner->slots);
+    interner->entries.count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        const Interned entry = interner->entries.items[i];
+        const uint32_t hash = (uint32_t)hash_bytes(entry.data, entry.size);
+        *interner_probe(interner, entry.data, entry.size, hash) =
+            (struct InternerSlot){hash, i + 1};
+    }
 }
 
 bool interner_add(Interner *interner, const void *data, size_t size) {

@@ -36,12 +36,16 @@ struct Interner {
     VECTOR(Interned) entries;
     struct InternerSlot *slots;
     uint32_t capacity;
+    Arena *contents; /* if set, what is added goes there */
 };
 
 uint32_t intern(Interner *interner, const void *data, size_t size);
 
 /* Returns NONE where `intern` would add. */
 uint32_t interner_find(const Interner *interner, const void *data, size_t size);
+
+/* Forgets all but the first so many. It takes time in proportion to the whole. */
+void interner_truncate(Interner *interner, uint32_t count);
 
 /* Interns, and returns whether the contents are new. */
 bool interner_add(Interner *interner, const void *data, size_t size);

@@ -5,15 +5,6 @@
 
 #include <string.h>
 
-void forest_add_edge(ForestBuilder *builder, Edge edge, const uint32_t *tails) {
-    edge.first_tail = builder->tails.count;
-    numbers_append(builder->arena, &builder->tails, tails, edge.tail_count);
-    vector_push(builder->arena, &builder->edges, edge);
-    if (edge.head >= builder->node_count) {
-        builder->node_count = edge.head + 1;
-    }
-}
-
 typedef struct {
     uint32_t node, next_edge, next_tail;
 } Frame;

@@ -110,7 +110,18 @@ typedef struct {
 } ForestBuilder;
 
 /* Takes `edge.tail_count` tails. */
-void forest_add_edge(ForestBuilder *builder, Edge edge, const uint32_t *tails);
+static inline void forest_add_edge(ForestBuilder *builder, Edge edge, const uint32_t *tails) {
+    edge.first_tail = builder->tails.count;
+    vector_reserve(builder->arena, &builder->tails, edge.tail_count);
+    for (uint32_t i = 0; i < edge.tail_count; i++) {
+        builder->tails.items[edge.first_tail + i] = tails[i];
+    }
+    builder->tails.count += edge.tail_count;
+    vector_push(builder->arena, &builder->edges, edge);
+    if (edge.head >= builder->node_count) {
+        builder->node_count = edge.head + 1;
+    }
+}
 
 /* Keeps what `root` leads to; NONE gives the empty forest. */
 Forest *forest_finish(Arena *arena, const ForestBuilder *builder, uint32_t root);

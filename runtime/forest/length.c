@@ -20,13 +20,15 @@ static void prepare(Scorer *scorer, const Edge *edge, uint32_t number, Numbers *
     }
 }
 
-static Scored score(Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states) {
+static void score(Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states,
+                  Scored *scored) {
     (void)number;
     uint64_t length = edge->word != NO_SYMBOL;
     for (uint32_t i = 0; i < edge->tail_count; i++) {
         length += states[i];
     }
-    return (Scored){.state = length, .score = length > ((Counter *)scorer)->most ? -INFINITY : 0};
+    *scored =
+        (Scored){.state = length, .score = length > ((Counter *)scorer)->most ? -INFINITY : 0};
 }
 
 static Scored finish(Scorer *scorer, uint64_t state) {

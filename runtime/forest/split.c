@@ -52,7 +52,8 @@ typedef struct {
     const Edge *edges;
     bool is_cycle;
     VECTOR(Plan) plans;
-    Numbers links, ranks, tails;
+    Numbers links, linked; /* positions among the tails, and the nodes there */
+    Numbers ranks, tails;
     VECTOR(uint64_t) states;
     VECTOR(Choice) choices;
     Queue heap;
@@ -60,8 +61,7 @@ typedef struct {
 } Splitter;
 
 static const Splits *splits_of(const Splitter *splitter, uint32_t edge, uint32_t link) {
-    const uint32_t position = splitter->links.items[splitter->plans.items[edge].first_link + link];
-    return &splitter->splits[edge_tail(splitter->forest, &splitter->edges[edge], position)];
+    return &splitter->splits[splitter->linked.items[splitter->plans.items[edge].first_link + link]];
 }
 
 static void plan_edge(Splitter *splitter, const Edge *edge) {
@@ -70,6 +70,10 @@ static void plan_edge(Splitter *splitter, const Edge *edge) {
     plan.link_count = splitter->links.count - plan.first_link;
     vector_reserve(splitter->arena, &splitter->states, plan.link_count);
     const Numbers own = {splitter->links.items + plan.first_link, plan.link_count, 0};
+    for (uint32_t link = 0; link < plan.link_count; link++) {
+        vector_push(splitter->arena, &splitter->linked,
+                    edge_tail(splitter->forest, edge, own.items[link]));
+    }
     for (uint32_t i = 0; i < edge->tail_count; i++) {
         const uint32_t tail = edge_tail(splitter->forest, edge, i);
         const Splits *splits = &splitter->splits[tail];
@@ -84,20 +88,22 @@ static void plan_edge(Splitter *splitter, const Edge *edge) {
     vector_push(splitter->arena, &splitter->plans, plan);
 }
 
-static inline Choice evaluate(Splitter *splitter, uint32_t edge, uint32_t ranks) {
+/* In place, since copying what was just written in parts stalls the processor. */
+static inline void evaluate(Splitter *splitter, uint32_t edge, uint32_t ranks, Choice *choice) {
     const Plan *plan = &splitter->plans.items[edge];
-    Choice choice = {edge, ranks, .inside = plan->score};
+    double inside = plan->score;
     for (uint32_t link = 0; link < plan->link_count; link++) {
         const Split *split =
             &splits_of(splitter, edge, link)->items[splitter->ranks.items[ranks + link]];
         splitter->states.items[link] = split->state;
-        choice.inside += split->inside;
+        inside += split->inside;
     }
     spend_steps(splitter->forest->context, &splitter->steps, STEPS_PER_CHOICE);
-    choice.scored = splitter->scorer->score(splitter->scorer, &splitter->edges[edge], edge,
-                                            splitter->states.items);
-    choice.inside += choice.scored.score;
-    return choice;
+    splitter->scorer->score(splitter->scorer, &splitter->edges[edge], edge, splitter->states.items,
+                            &choice->scored);
+    choice->edge = edge;
+    choice->ranks = ranks;
+    choice->inside = inside + choice->scored.score;
 }
 
 static Split *split_for(Splitter *splitter, uint32_t node, uint64_t state) {
@@ -169,7 +175,8 @@ static void add_choices_from(Splitter *splitter, uint32_t edge, uint32_t first_n
         }
     }
     for (uint32_t link = 0; link < plan->link_count;) {
-        const Choice choice = evaluate(splitter, edge, now + plan->link_count);
+        Choice choice;
+        evaluate(splitter, edge, now + plan->link_count, &choice);
         add_choice(splitter, &choice);
         for (link = 0; link < plan->link_count &&
                        ++ranks[link] == (link < first_new ? done : available)[link];
@@ -184,7 +191,8 @@ static void add_new_choices(Splitter *splitter, uint32_t edge) {
     if (plan->done == NONE) {
         plan->done = add_zeroes(splitter, plan->link_count);
         if (plan->link_count == 0) {
-            const Choice choice = evaluate(splitter, edge, 0);
+            Choice choice;
+            evaluate(splitter, edge, 0, &choice);
             add_choice(splitter, &choice);
         }
     }
@@ -218,7 +226,7 @@ static void add_all_choices(Splitter *splitter) {
 static void offer(Splitter *splitter, uint32_t edge, uint32_t ranks) {
     vector_reserve(splitter->arena, &splitter->choices, 1);
     Choice *choice = &splitter->choices.items[splitter->choices.count];
-    *choice = evaluate(splitter, edge, ranks);
+    evaluate(splitter, edge, ranks, choice);
     queue_add(splitter->arena, &splitter->heap,
               (Queued){choice->inside + choice->scored.estimate, splitter->choices.count++});
 }
@@ -270,7 +278,8 @@ static int compare_splits(const void *left, const void *right) {
 static void split_component(Splitter *splitter, uint32_t first, uint32_t end) {
     const Forest *forest = splitter->forest;
     splitter->edges = forest->edges + forest->first_edge[first];
-    splitter->plans.count = splitter->links.count = splitter->ranks.count = 0;
+    splitter->plans.count = splitter->links.count = splitter->linked.count = splitter->ranks.count =
+        0;
     splitter->is_cycle = false;
     table_clear(&splitter->state_numbers);
     table_clear(&splitter->known);

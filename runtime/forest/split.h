@@ -29,8 +29,8 @@ typedef struct Scorer {
      * edges of a component come in turn, and `number` counts them from 0.
      */
     void (*prepare)(struct Scorer *scorer, const Edge *edge, uint32_t number, Numbers *links);
-    Scored (*score)(struct Scorer *scorer, const Edge *edge, uint32_t number,
-                    const uint64_t *states);
+    void (*score)(struct Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states,
+                  Scored *scored);
     /* For the helper edge above the old root. */
     Scored (*finish)(struct Scorer *scorer, uint64_t state);
 } Scorer;

@@ -45,6 +45,7 @@ Handle *compiled_version(Vm *vm, Value grammar) {
         data->compiled = handle_value(vm, &compiled_class, arena,
                                       grammar_compile(arena, data->grammar), grammar);
         data->compiled_version = data->grammar->version;
+        symbols_keep(vm->context);
     }
     return data->compiled.handle;
 }

@@ -51,7 +51,7 @@ static void add_block(ArpaReader *reader) {
 static bool next_line_of_file(ArpaReader *reader) {
     while (!next_line(&reader->lines)) {
         add_block(reader);
-        const Source *piece = source_stream_next(reader->stream);
+        const Source *piece = source_stream_next(reader->stream, USUAL_PIECE);
         if (piece == NULL) {
             return false;
         }
@@ -200,7 +200,8 @@ NgramModel *arpa_read(Arena *arena, const char *path) {
     ArpaReader reader = {.stream = source_stream_open(scratch, path),
                          .block = arena_allocate(scratch, sizeof(Block))};
     reader.block->count = 0;
-    reader.lines = (LineReader){.scratch = scratch, .source = source_stream_next(reader.stream)};
+    reader.lines =
+        (LineReader){.scratch = scratch, .source = source_stream_next(reader.stream, USUAL_PIECE)};
     const Unit unit = read_preamble(&reader);
     read_counts(&reader);
     reader.model = ngram_create(arena, reader.counts.count, unit);
@@ -212,7 +213,7 @@ NgramModel *arpa_read(Arena *arena, const char *path) {
         fail_on_field(&reader.lines, "the line \\end\\ belongs here");
     }
     /* A compressed file's checksum comes last. */
-    while (source_stream_next(reader.stream) != NULL) {
+    while (source_stream_next(reader.stream, USUAL_PIECE) != NULL) {
     }
     arena_close(scratch);
     ngram_finish(reader.model);

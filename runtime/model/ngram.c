@@ -112,7 +112,8 @@ uint32_t ngram_add(NgramModel *model, uint32_t prefix, uint32_t word) {
     }
     const uint32_t number = model->grams.count;
     Gram *grams = model->grams.items;
-    grams[prefix].extends_right = grams[suffix].extends_left = true;
+    grams[prefix].extends_right |= word_bit(word);
+    grams[suffix].extends_left |= grams[prefix].length == 1 ? word_bit(prefix) : UINT8_MAX;
     const Gram gram = {prefix, word, suffix, .length = (uint8_t)(grams[prefix].length + 1),
                        .is_blank = true};
     vector_push(model->arena, &model->grams, gram);

@@ -21,7 +21,8 @@ typedef struct {
     float estimate; /* of all its words, with no context; never infinite */
     uint8_t length;
     bool is_blank;
-    bool extends_left, extends_right;
+    /* 0 where no n-gram does. Else a `word_bit` for each such word, which spares most look-ups. */
+    uint8_t extends_left, extends_right;
 } Gram;
 
 /* What a model's words are. As characters, each word of a text begins with WORD_MARK. */
@@ -70,6 +71,16 @@ void ngram_finish(NgramModel *model);
 uint32_t ngram_find_word(const NgramModel *model, Slice word);
 uint32_t ngram_word(const NgramModel *model, Slice word);
 
+static inline uint8_t word_bit(uint32_t word) {
+    return (uint8_t)(1U << (word % 8));
+}
+
+/* False only if the model does not have the n-gram. */
+static inline bool may_extend(const Gram *grams, uint32_t prefix, uint32_t word) {
+    return (grams[prefix].extends_right & word_bit(word)) != 0 &&
+           (grams[prefix].length > 1 || (grams[word].extends_left & word_bit(prefix)) != 0);
+}
+
 static inline uint64_t gram_hash(uint32_t prefix, uint32_t word) {
     return hash_mix(0, (uint64_t)prefix << 32 | word);
 }
@@ -110,8 +121,11 @@ static inline const Gram *ngram_step(const NgramModel *model, uint32_t state, ui
                                      double *sum) {
     const Gram *grams = model->grams.items;
     uint32_t found = EMPTY_GRAM;
-    for (; state != EMPTY_GRAM && (found = gram_slot(model, state, word)->gram) == EMPTY_GRAM;
-         state = grams[state].suffix) {
+    for (; state != EMPTY_GRAM; state = grams[state].suffix) {
+        if (may_extend(grams, state, word) &&
+            (found = gram_slot(model, state, word)->gram) != EMPTY_GRAM) {
+            break;
+        }
         *sum += grams[state].backoff;
     }
     const Gram *gram = &grams[found == EMPTY_GRAM ? word : found];

@@ -46,13 +46,15 @@ static inline Scored scored_phrase(const NgramScorer *scorer, const Phrase *phra
                     {.value = value}};
 }
 
-static Scored score(Scorer *base, const Edge *edge, uint32_t number, const uint64_t *states) {
+static void score(Scorer *base, const Edge *edge, uint32_t number, const uint64_t *states,
+                  Scored *scored) {
     const NgramScorer *scorer = (NgramScorer *)base;
     const Wording *wording = &scorer->wording;
     const NgramModel *model = wording->model;
     (void)number;
     if (bits_has(wording->is_fixed, edge->head)) {
-        return (Scored){0};
+        *scored = (Scored){0};
+        return;
     }
     const NumberSlice pieces = edge_wording(wording, edge);
     const bool has_context = bits_has(wording->has_context, edge->head);
@@ -68,7 +70,7 @@ static Scored score(Scorer *base, const Edge *edge, uint32_t number, const uint6
             phrase.state = unpack(*states++);
         }
     }
-    return scored_phrase(scorer, &phrase);
+    *scored = scored_phrase(scorer, &phrase);
 }
 
 static Scored finish(Scorer *base, uint64_t state) {

@@ -41,7 +41,7 @@ static void find_longest(Arena *arena, const NgramModel *model, uint32_t *longes
             const Gram *suffix = &grams[longest[at]];
             open[kept] = at;
             kept += (prefix->length == length) & (suffix->length == length) &
-                    prefix->extends_right & suffix->extends_left;
+                    (suffix->extends_left != 0) & may_extend(grams, longest[at - 1], words[at]);
         }
         open_count = kept;
         for (uint32_t i = 0; i < open_count; i++) {

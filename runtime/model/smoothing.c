@@ -40,7 +40,7 @@ void corpus_add_line(Corpus *corpus, Slice line, Location start) {
 void corpus_add_file(Corpus *corpus, const char *path) {
     Arena *scratch = arena_open(arena_context(corpus->arena));
     SourceStream *stream = source_stream_open(scratch, path);
-    for (const Source *piece; (piece = source_stream_next(stream)) != NULL;) {
+    for (const Source *piece; (piece = source_stream_next(stream, USUAL_PIECE)) != NULL;) {
         for (LineReader reader = {.scratch = scratch, .source = piece}; next_line(&reader);) {
             corpus_add_line(corpus, reader.rest, field_location(&reader));
         }

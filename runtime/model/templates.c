@@ -227,7 +227,8 @@ static Scored scored_note(const Collector *collector, uint32_t state, uint32_t n
     return (Scored){state, collector->note_scores.items[note], 0, {.note = note}};
 }
 
-static Scored score(Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states) {
+static void score(Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states,
+                  Scored *scored) {
     Collector *collector = (Collector *)scorer;
     (void)number;
     const uint32_t view = view_of_edge(collector->viewing, edge, states);
@@ -246,7 +247,7 @@ static Scored score(Scorer *scorer, const Edge *edge, uint32_t number, const uin
         }
         *note = close_note(collector);
     }
-    return scored_note(collector, view_state(collector->viewing, view), *note);
+    *scored = scored_note(collector, view_state(collector->viewing, view), *note);
 }
 
 static Scored finish(Scorer *scorer, uint64_t state) {

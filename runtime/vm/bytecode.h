@@ -28,6 +28,7 @@
     X(GET_NAMED, "rrc") /* the same, where the name is one of the first constants */               \
     X(ADD_NUMBER, "rrn")                                                                           \
     X(SUBTRACT_NUMBER, "rrn")                                                                      \
+    X(MULTIPLY_NUMBER, "rrn")                                                                      \
     X(ADD, "rrr")                                                                                  \
     X(SUBTRACT, "rrr")                                                                             \
     X(MULTIPLY, "rrr")                                                                             \

@@ -278,6 +278,10 @@ void execute(Vm *vm, uint32_t frame_count) {
             SAVE_PLACE();
             calculate_with(vm, OP_SUBTRACT, FIRST, SECOND, instruction.third);
             continue;
+        case OP_MULTIPLY_NUMBER:
+            SAVE_PLACE();
+            calculate_with(vm, OP_MULTIPLY, FIRST, SECOND, instruction.third);
+            continue;
         case OP_ADD:
             SAVE_PLACE();
             calculate(vm, OP_ADD, FIRST, SECOND, THIRD);
@@ -335,6 +339,10 @@ void execute(Vm *vm, uint32_t frame_count) {
             SAVE_PLACE();
             take_turn(vm);
             next = code + instruction.wide;
+            if (next->opcode == OP_NEXT) { /* the head of a loop is done at once */
+                vector_last(&vm->frames).next = next + 1;
+                next = advance(vm, &registers[next->first]) ? next + 1 : code + next->wide;
+            }
             continue;
         case OP_JUMP_IF_TRUE:
         case OP_JUMP_IF_FALSE:

@@ -90,6 +90,7 @@ const HandleClass module_class = {"module", mark_module, NULL};
 Module *module_create(Vm *vm, const Source *source) {
     Arena *arena = arena_open(vm->context);
     Module *module = arena_new(arena, Module);
+    symbols_keep(vm->context);
     *module = (Module){.source = source, .global_numbers = {.arena = arena}};
     module->handle = handle_value(vm, &module_class, arena, module, NIL).handle;
     return module;
