@@ -234,6 +234,7 @@ libvlot_a_SOURCES = \
 	runtime/lib/strings.c \
 	runtime/lib/syncs.c \
 	runtime/lib/terms.c \
+	runtime/lib/tuning.c \
 	runtime/lib/weight_tables.c \
 	runtime/lib/weighted.c \
 	runtime/model/arpa.c \
@@ -248,6 +249,7 @@ libvlot_a_SOURCES = \
 	runtime/model/ngram_file.c \
 	runtime/model/ngram_product.c \
 	runtime/model/ngram_product.h \
+	runtime/model/parcel.c \
 	runtime/model/phrase.h \
 	runtime/model/proof.c \
 	runtime/model/relaxation.c \

@@ -11,7 +11,7 @@
 enum { TASKS_PER_JOB = 128 };
 
 /* Jobs start anew for each piece of the input. */
-enum { SHARED_PIECE = 1 << 22 };
+enum { SHARED_PIECE = 1 << 24 };
 
 typedef struct {
     Line line;

@@ -2,6 +2,7 @@
 #include "runtime/lib/library.h"
 #include "runtime/vm/number.h"
 
+#include <math.h>
 #include <string.h>
 
 void fail_on_argument(const Call *call, uint32_t position, const char *wanted) {
@@ -121,4 +122,11 @@ Value map_field(Vm *vm, Value map, const char *name) {
         vm_fail(vm, "a map with `%s` is needed here, not %s", name, describe_type(vm, map));
     }
     return value_get_index(vm, map, string_value(vm, slice_of(name)));
+}
+
+double finite_number(Vm *vm, Value value, const char *what) {
+    if (!is_number(value) || !isfinite((float)number_as_real(value))) {
+        vm_fail(vm, "%s is a finite number, not %s", what, describe_value(vm, value));
+    }
+    return number_as_real(value);
 }

@@ -12,6 +12,16 @@ uint32_t jobs_argument(const Call *call, uint32_t position) {
     return call->vm->context->readable == NULL ? (uint32_t)jobs : 1; /* one core for a submission */
 }
 
+List *keep_elements(Vm *vm, Value source) {
+    const Value values = list_value(vm);
+    Value value;
+    list_push(vm, vm->kept, values);
+    for_each_value (vm, value, source) {
+        list_push(vm, values.list, value);
+    }
+    return values.list;
+}
+
 typedef struct {
     const Call *call;
     List *values; /* each gives way to its result */
@@ -35,16 +45,12 @@ static void keep(void *data, uint32_t task, Slice result) {
 static Value map_in_jobs(const Call *call) {
     Vm *vm = call->vm;
     const uint32_t jobs = jobs_argument(call, 2);
-    const Value values = list_value(vm);
-    Value value;
-    list_push(vm, vm->kept, values);
-    for_each_value (vm, value, call->arguments[0]) {
-        list_push(vm, values.list, value);
-    }
-    show_progress(vm->context, 0, values.list->count);
-    run_tasks(vm->context,
-              &(Tasks){jobs, values.list->count, apply, keep, &(Mapping){call, values.list}});
-    return vector_pop(vm->kept);
+    const uint32_t kept = vm->kept->count;
+    List *values = keep_elements(vm, call->arguments[0]);
+    show_progress(vm->context, 0, values->count);
+    run_tasks(vm->context, &(Tasks){jobs, values->count, apply, keep, &(Mapping){call, values}});
+    vm->kept->count = kept;
+    return object_value(&values->object);
 }
 
 static const BuiltinDefinition definitions[] = {

@@ -1,13 +1,14 @@
-/* Training sets, fitting and tuning, as scripts see them. stdlib/ranking.vlot puts them together.
+/* Training sets and fitting, as scripts see them. stdlib/ranking.vlot puts them together.
  */
+#include "runtime/base/progress.h"
+#include "runtime/base/workers.h"
 #include "runtime/lib/library.h"
 #include "runtime/model/training.h"
-#include "runtime/model/tuning.h"
 #include "runtime/vm/number.h"
 
 #include <math.h>
 
-enum { MAXENT_ROUNDS = 200, PERCEPTRON_ROUNDS = 10, USUAL_RESTARTS = 5 };
+enum { MAXENT_ROUNDS = 200, PERCEPTRON_ROUNDS = 10 };
 
 static const HandleClass set_class = {"training set", NULL, NULL};
 
@@ -69,13 +70,6 @@ static Value add_gold(const Call *call) {
     return boolean_value(is_added);
 }
 
-static double finite_number(Vm *vm, Value value, const char *what) {
-    if (!is_number(value) || !isfinite((float)number_as_real(value))) {
-        vm_fail(vm, "%s is a finite number, not %s", what, describe_value(vm, value));
-    }
-    return number_as_real(value);
-}
-
 static FeatureValues values_of_map(Vm *vm, Arena *scratch, FeatureTable *table, Value map) {
     FeatureValues values = {0};
     Value name;
@@ -132,6 +126,52 @@ static Value add_rated(const Call *call) {
     }
     arena_close(scratch);
     return boolean_value(all.count > 0);
+}
+
+typedef struct {
+    const Call *call;
+    List *values; /* each gives way to whether it added a case */
+    uint32_t known_features;
+    bool is_forked;
+} Collection;
+
+static void collect_one(void *data, uint32_t task, Text *result) {
+    const Collection *collection = data;
+    Vm *vm = collection->call->vm;
+    TrainingSet *set = set_argument(collection->call);
+    if (collection->is_forked) {
+        *set = (TrainingSet){.arena = arena_open(vm->context), .table = set->table};
+    }
+    const bool is_added = is_true(
+        vm, vm_call(vm, collection->call->arguments[2], &collection->values->items[task], 1));
+    vector_push(result->arena, result, (char)is_added);
+    if (collection->is_forked) {
+        training_pack(result, set, collection->known_features);
+        arena_close(set->arena);
+    }
+}
+
+static void take_cases(void *data, uint32_t task, Slice result) {
+    const Collection *collection = data;
+    collection->values->items[task] = boolean_value(result.start[0] != 0);
+    if (collection->is_forked) {
+        training_unpack(set_argument(collection->call),
+                        (Slice){result.start + 1, result.length - 1}, collection->known_features);
+    }
+    show_progress(collection->call->vm->context, task + 1, collection->values->count);
+}
+
+static Value add_in_jobs(const Call *call) {
+    Vm *vm = call->vm;
+    const uint32_t jobs = jobs_argument(call, 3);
+    const uint32_t known_features = set_argument(call)->table->weights.count;
+    const uint32_t kept = vm->kept->count;
+    List *values = keep_elements(vm, call->arguments[1]);
+    Collection collection = {call, values, known_features, jobs > 1 && values->count > 1};
+    show_progress(vm->context, 0, values->count);
+    run_tasks(vm->context, &(Tasks){jobs, values->count, collect_one, take_cases, &collection});
+    vm->kept->count = kept;
+    return object_value(&values->object);
 }
 
 static Value case_count(const Call *call) {
@@ -260,84 +300,6 @@ static Value chosen_qualities(const Call *call) {
     return list;
 }
 
-typedef struct {
-    const Call *call;
-    uint32_t count;
-} Merit;
-
-static double call_merit(void *data, const double *statistics) {
-    const Merit *merit = data;
-    Vm *vm = merit->call->vm;
-    const Value list = list_value(vm);
-    for (uint32_t i = 0; i < merit->count; i++) {
-        list_push(vm, list.list, real_value(statistics[i]));
-    }
-    return finite_number(vm, vm_call(vm, merit->call->arguments[2], &list, 1), "a merit");
-}
-
-static void add_candidate(Vm *vm, Arena *arena, Tuning *tuning, const Weights *weights,
-                          Value candidate) {
-    const Value features = map_field(vm, candidate, "features");
-    const Value statistics = map_field(vm, candidate, "statistics");
-    if (features.type != VALUE_MAP || statistics.type != VALUE_LIST ||
-        (tuning->values.count > 0 && statistics.list->count != tuning->statistic_count)) {
-        vm_fail(vm, "a candidate has a map of `features`, a list of as many `statistics` as the "
-                    "others, and a `fixed` score");
-    }
-    tuning->statistic_count = statistics.list->count;
-    vector_push(arena, &tuning->values,
-                finite_number(vm, map_field(vm, candidate, "fixed"), "a score"));
-    for (uint32_t i = 0; i < weights->entries.count; i++) {
-        const Value value =
-            map_get(vm, features.map, symbol_value(vm, weights->entries.items[i].name));
-        vector_push(arena, &tuning->values,
-                    is_given(value) ? finite_number(vm, value, "a feature's value") : 0);
-    }
-    for (uint32_t i = 0; i < statistics.list->count; i++) {
-        vector_push(arena, &tuning->values,
-                    finite_number(vm, statistics.list->items[i], "a statistic"));
-    }
-}
-
-static Value tune_lists(const Call *call) {
-    Vm *vm = call->vm;
-    Arena *arena = arena_open(vm->context);
-    const Weights start = weights_argument(call, 1, arena);
-    Merit merit = {call, 0};
-    Tuning tuning = {.feature_count = start.entries.count,
-                     .jobs = jobs_argument(call, 5),
-                     .merit = call_merit,
-                     .data = &merit};
-    uint32_t count = 0;
-    Value list;
-    Value candidate;
-    vector_push(arena, &tuning.list_starts, 0);
-    for_each_value (vm, list, call->arguments[0]) {
-        for_each_value (vm, candidate, list) {
-            add_candidate(vm, arena, &tuning, &start, candidate);
-            count++;
-        }
-        if (count == vector_last(&tuning.list_starts)) {
-            vm_fail(vm, "each list needs a candidate");
-        }
-        vector_push(arena, &tuning.list_starts, count);
-    }
-    double *weights = arena_array(arena, double, tuning.feature_count);
-    for (uint32_t i = 0; i < tuning.feature_count; i++) {
-        weights[i] = start.entries.items[i].value;
-    }
-    merit.count = tuning.statistic_count;
-    tune_weights(vm->context, &tuning, weights,
-                 is_given(call->arguments[3]) ? length_argument(call, 3) : USUAL_RESTARTS,
-                 seed_argument(call, 4));
-    for (uint32_t i = 0; i < tuning.feature_count; i++) {
-        start.entries.items[i].value = weights[i];
-    }
-    const Value tuned = features_value(vm, start.entries);
-    arena_close(arena);
-    return tuned;
-}
-
 static const BuiltinDefinition definitions[] = {
     {"training_set(templates?)", training_set, "An empty set of cases to learn from.", PURE},
     {"read_events(path)", read_events, "The training set in a TADM event file.", CONFINED},
@@ -348,6 +310,10 @@ static const BuiltinDefinition definitions[] = {
      "Adds a case: pairs of a forest, or a map of features, and its quality. False if none is "
      "left.",
      CONFINED},
+    {"add_in_jobs(set, values, function, jobs?)", add_in_jobs,
+     "Calls a function that adds cases to the set for each value, on so many cores. Gives whether "
+     "each result was true.",
+     UNCONFINED},
     {"admit_features(set, forest, input?)", admit_features,
      "Admits the forest's features. Once this is called, cases keep only features that were "
      "admitted.",
@@ -361,10 +327,6 @@ static const BuiltinDefinition definitions[] = {
      "The `loss` that maxent minimises, and its `gradient`.", CONFINED},
     {"chosen_qualities(set, weights, cases?)", chosen_qualities,
      "For each rated case, the quality of the candidate that scores best; the mean among equals.",
-     CONFINED},
-    {"tune_lists(lists, weights, merit, restarts?, seed?, jobs?)", tune_lists,
-     "The weights that maximise `merit(sums)`, where the sums are of the `statistics` of each "
-     "list's best candidate. That has the highest `fixed` score plus weighted `features`.",
      CONFINED},
 };
 

@@ -22,8 +22,8 @@ typedef struct {
 extern const Topic core_topic, string_topic, collection_topic, maths_topic, file_topic, json_topic,
     term_topic, module_topic, declaration_topic, forest_topic, language_topic, check_topic,
     isolation_topic, job_topic, reading_topic, weighted_topic, product_topic, automaton_topic,
-    ngram_topic, sync_topic, ranking_topic, weight_table_topic, learning_topic, chart_topic,
-    foreign_topic;
+    ngram_topic, sync_topic, ranking_topic, weight_table_topic, learning_topic, tuning_topic,
+    chart_topic, foreign_topic;
 
 /* Writes the reference of the whole library, as Markdown. */
 void library_describe(Vm *vm, Text *text);
@@ -57,6 +57,9 @@ uint32_t choice_argument(const Call *call, uint32_t position, const char *const 
 uint32_t choose_name(Context *context, const char *what, Slice given, const char *const *names,
                      uint32_t count);
 
+/* Fails unless it is a number that fits a float. */
+double finite_number(Vm *vm, Value value, const char *what);
+
 /* Fails unless the value is a map that has it. */
 Value map_field(Vm *vm, Value map, const char *name);
 void set_text_field(Vm *vm, Map *map, const char *name, const char *text);
@@ -70,6 +73,9 @@ Value finish_text(Vm *vm, Text *text);
 
 /* jobs.c. It is 1 where it is not given. */
 uint32_t jobs_argument(const Call *call, uint32_t position);
+
+/* A new list of them, which it pushes on `vm->kept`. */
+List *keep_elements(Vm *vm, Value source);
 
 /* terms.c */
 Value read_term_value(Vm *vm, Slice text, TermKind kind);

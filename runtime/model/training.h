@@ -46,6 +46,13 @@ void part_score(const Part *part, const double *weights, Arena *scratch);
 void part_add_features(const Part *part, const double *uses, double factor, double *sums,
                        Arena *scratch);
 
+/*
+ * parcel.c. The first writes all cases, and the features beyond those that the other process knows,
+ * which the set then forgets. The second adds all that to the set in the other process.
+ */
+void training_pack(Text *bytes, TrainingSet *set, uint32_t known_features);
+void training_unpack(TrainingSet *set, Slice bytes, uint32_t known_features);
+
 /* fitting.c */
 typedef struct {
     const TrainingSet *set;
