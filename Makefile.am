@@ -1,15 +1,12 @@
 AM_CPPFLAGS = -D_GNU_SOURCE $(LIBRARIES_CFLAGS)
-AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR) $(SANITIZERS)
-# Not for what flex and bison write.
-STRICT_CFLAGS = $(AM_CFLAGS) -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+# Without contraction, gcc and clang give the same reals on every processor.
+COMMON_CFLAGS = -std=c11 -Wall -Wextra -fvisibility=hidden -ffp-contract=off $(WERROR) $(SANITIZERS)
+AM_CFLAGS = $(COMMON_CFLAGS) -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
 ARFLAGS = cr
 
 bin_PROGRAMS = vlot
-noinst_LIBRARIES = libvlot.a libgenerated.a
-VLOT_LINKED = libvlot.a libgenerated.a libvlot.a $(LIBRARIES_LIBS)
-
-vlot_CFLAGS = $(STRICT_CFLAGS)
-vlot_LDADD = $(VLOT_LINKED)
+vlot_CPPFLAGS = $(AM_CPPFLAGS) $(EDITOR_CFLAGS)
+vlot_LDADD = libcore.la $(EDITOR_LIBS)
 vlot_SOURCES = \
 	lang/cli/analysis.c \
 	lang/cli/applications.c \
@@ -18,10 +15,12 @@ vlot_SOURCES = \
 	lang/cli/cli.h \
 	lang/cli/convert.c \
 	lang/cli/generate.c \
+	lang/cli/help.c \
 	lang/cli/learning.c \
 	lang/cli/line.c \
 	lang/cli/lm.c \
 	lang/cli/main.c \
+	lang/cli/option_texts.c \
 	lang/cli/options.c \
 	lang/cli/parse.c \
 	lang/cli/ranking.c \
@@ -33,8 +32,15 @@ vlot_SOURCES = \
 	lang/cli/terminal.c \
 	lang/cli/translate.c
 
-libvlot_a_CFLAGS = $(STRICT_CFLAGS)
-libvlot_a_SOURCES = \
+lib_LTLIBRARIES = libvlot.la
+libvlot_la_SOURCES = lang/library/vlot.c
+libvlot_la_LIBADD = libcore.la
+libvlot_la_LDFLAGS = -version-info 0:0:0
+include_HEADERS = lang/library/vlot.h
+
+noinst_LTLIBRARIES = libcore.la libgenerated.la
+libcore_la_LIBADD = libgenerated.la $(LIBRARIES_LIBS)
+libcore_la_SOURCES = \
 	lang/compile/compile.h \
 	lang/compile/compiler.h \
 	lang/compile/control.c \
@@ -326,6 +332,7 @@ STDLIB = \
 	stdlib/grade_output.vlot \
 	stdlib/html.vlot \
 	stdlib/lemmas.vlot \
+	stdlib/libvlot.vlot \
 	stdlib/metrics.vlot \
 	stdlib/paraphrase.vlot \
 	stdlib/prelude.vlot \
@@ -340,16 +347,20 @@ STDLIB = \
 	stdlib/train.vlot \
 	stdlib/tune.vlot \
 	stdlib/watermark.vlot
-GENERATED = lang/syntax/parser.c lang/syntax/parser.h lang/syntax/scanner.c stdlib/embedded.c
-nodist_libgenerated_a_SOURCES = $(GENERATED)
-BUILT_SOURCES = $(GENERATED)
-CLEANFILES = $(GENERATED)
+
+# What flex and bison write gets fewer warnings. It is part of the tarball, which so needs neither.
+libgenerated_la_CFLAGS = $(COMMON_CFLAGS)
+libgenerated_la_SOURCES = $(BUILT_SOURCES)
+nodist_libgenerated_la_SOURCES = stdlib/embedded.c
+BUILT_SOURCES = lang/syntax/parser.c lang/syntax/parser.h lang/syntax/scanner.c
+MAINTAINERCLEANFILES = $(BUILT_SOURCES)
+CLEANFILES = stdlib/embedded.c vlot.1
 
 lang/syntax/parser.c: lang/syntax/parser.y
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(BISON) -Wall $(WERROR) --defines=lang/syntax/parser.h -o $@ $<
 
-lang/syntax/parser.h: lang/syntax/parser.c
-	@test -f $@ || { rm -f $< && $(MAKE) $(AM_MAKEFLAGS) $<; }
+lang/syntax/parser.h: lang/syntax/parser.y | lang/syntax/parser.c
+	$(AM_V_at)test -f $@ || $(BISON) --defines=$@ -o lang/syntax/parser.c $<
 
 lang/syntax/scanner.c: lang/syntax/scanner.l
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(FLEX) -o $@ $<
@@ -357,9 +368,33 @@ lang/syntax/scanner.c: lang/syntax/scanner.l
 stdlib/embedded.c: stdlib/embed.sh $(STDLIB)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SHELL) $^ > $@.part && mv $@.part $@
 
+nodist_man1_MANS = vlot.1
+vlot.1: vlot$(EXEEXT)
+	$(AM_V_GEN)./vlot help --man > $@.part && mv $@.part $@
+
+pkgconfigdir = $(libdir)/pkgconfig
+nodist_pkgconfig_DATA = vlot.pc
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = editors/bash/vlot
+vimdir = $(datadir)/vim/vimfiles
+vimsyntaxdir = $(vimdir)/syntax
+dist_vimsyntax_DATA = editors/vim/syntax/vlot.vim
+vimdetectdir = $(vimdir)/ftdetect
+dist_vimdetect_DATA = editors/vim/ftdetect/vlot.vim
+dist_doc_DATA = LICENSE NEWS.md README.md
+
+# They stand beside the README, so that its links hold.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)'
+	cd $(srcdir) && cp -R doc editors examples '$(DESTDIR)$(docdir)'
+	chmod -R u+w,a+rX '$(DESTDIR)$(docdir)'
+
+uninstall-local:
+	for folder in doc editors examples; do rm -rf '$(DESTDIR)$(docdir)'/$$folder; done
+
 check_PROGRAMS = tests/unit/run
-tests_unit_run_CFLAGS = $(STRICT_CFLAGS) $(CMOCKA_CFLAGS)
-tests_unit_run_LDADD = $(VLOT_LINKED) $(CMOCKA_LIBS)
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_run_LDADD = libcore.la $(CMOCKA_LIBS)
 tests_unit_run_SOURCES = \
 	tests/unit/feature_grammar_test.c \
 	tests/unit/language_test.c \
@@ -375,15 +410,20 @@ tests_unit_run_SOURCES = \
 	tests/unit/support.h \
 	tests/unit/terms_test.c
 
-# For tests/fuzz/run.
-EXTRA_PROGRAMS = tests/fuzz/harness
-tests_fuzz_harness_CFLAGS = $(STRICT_CFLAGS)
+# For the `run` beside each.
+EXTRA_PROGRAMS = tests/fuzz/harness tests/sweep/vlot
+SWEPT = arena_open arena_defer arena_allocate arena_zeroed arena_copy arena_string vector_grow \
+	memory_resize object_create pthread_create
+tests_sweep_vlot_LDFLAGS = $(SWEPT:%=-Wl,--wrap=%)
+tests_sweep_vlot_LDADD = $(vlot_OBJECTS) $(vlot_LDADD)
+tests_sweep_vlot_DEPENDENCIES = $(vlot_OBJECTS) libcore.la
+tests_sweep_vlot_SOURCES = tests/sweep/sweeper.c
 tests_fuzz_harness_LDFLAGS = -fsanitize=fuzzer
-tests_fuzz_harness_LDADD = $(VLOT_LINKED)
+tests_fuzz_harness_LDADD = libcore.la
 tests_fuzz_harness_SOURCES = tests/fuzz/harness.c
 
-check-local: vlot$(EXEEXT) $(check_PROGRAMS)
+check-local: all-am $(check_PROGRAMS)
 	$(srcdir)/tests/run .
 
 EXTRA_DIST = lang/syntax/parser.y lang/syntax/scanner.l stdlib/embed.sh $(STDLIB) \
-	LICENSE NEWS.md README.md quickstart doc examples tests
+	quickstart doc editors examples tests

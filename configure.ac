@@ -1,17 +1,19 @@
 AC_INIT([vlot], [0.1.0])
 AC_CONFIG_SRCDIR([lang/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AM_PROG_AR
-AC_PROG_RANLIB
-AC_CHECK_PROG([FLEX], [flex], [flex])
-AC_CHECK_PROG([BISON], [bison], [bison])
-AS_IF([test -z "$FLEX" || test -z "$BISON"], [AC_MSG_ERROR([vlot needs flex and bison])])
+LT_INIT([disable-static])
+AC_CHECK_PROG([FLEX], [flex], [flex], [false])
+AC_CHECK_PROG([BISON], [bison], [bison], [false])
+AS_IF([test ! -f "$srcdir/lang/syntax/parser.c" && { test "$FLEX" = false || test "$BISON" = false; }],
+      [AC_MSG_ERROR([vlot needs flex and bison, unless it is built from a release's tarball])])
 
-PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.14 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs libedit libffi])
+PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.13 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs libffi])
+PKG_CHECK_MODULES([EDITOR], [libedit])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 AC_SEARCH_LIBS([log], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
@@ -27,5 +29,5 @@ AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZERS])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile vlot.pc:lang/library/vlot.pc.in])
 AC_OUTPUT

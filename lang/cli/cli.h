@@ -96,6 +96,14 @@ typedef enum {
     OPTION_TOTAL,
 } Option;
 
+typedef struct {
+    const char *name;
+    const char *value; /* what the help calls it; NULL where it takes none */
+    const char *help;
+} OptionText;
+
+extern const OptionText option_texts[OPTION_TOTAL];
+
 enum { MOST_OPTIONS = 28 };
 
 #define BATCH_OPTIONS                                                                              \
@@ -162,12 +170,18 @@ Pair shard_option(const Invocation *invocation);
 
 /* The options that were given, as a map for a script: `--max-length 7` is `max_length: 7`. */
 Value options_value(const Invocation *invocation);
-void print_command_help(const Command *command);
-void print_common_options(void);
 
 static inline bool has_option(const Invocation *invocation, Option option) {
     return invocation->values[option] != NULL;
 }
+
+/* main.c. The subcommands; the last is NULL. */
+extern const Command *const commands[];
+
+/* help.c */
+void print_overview(void);
+void print_command_help(const Command *command);
+void print_man_page(void);
 
 /* session.c */
 void start_interpreter(Invocation *invocation);

@@ -27,27 +27,15 @@ static const Command library_command = {
     "vlot library",
 };
 
-static const Command *const commands[] = {
-    &repl_command,     &parse_command,      &generate_command,    &paraphrase_command,
-    &fuse_command,     &compress_command,   &translate_command,   &lm_train_command,
-    &lm_score_command, &lm_convert_command, &train_command,       &tune_command,
-    &eval_command,     &annotate_command,   &sentences_command,   &check_command,
-    &grade_command,    &convert_command,    &disassemble_command, &library_command,
+const Command *const commands[] = {
+    &repl_command,        &parse_command,    &generate_command,
+    &paraphrase_command,  &fuse_command,     &compress_command,
+    &translate_command,   &lm_train_command, &lm_score_command,
+    &lm_convert_command,  &train_command,    &tune_command,
+    &eval_command,        &annotate_command, &sentences_command,
+    &check_command,       &grade_command,    &convert_command,
+    &disassemble_command, &library_command,  NULL,
 };
-
-static void print_overview(void) {
-    printf("vlot: write a grammar once, then parse, generate and translate with it.\n\n"
-           "  vlot %s\n      %s\n",
-           script_command.operands, script_command.summary);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        printf("  vlot %s %s\n      %.*s\n", commands[i]->name, commands[i]->operands,
-               (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
-    }
-    printf("\nGRAMMAR is a file with one of the endings " GRAMMAR_ENDINGS
-           ";\nor `dutch` or `english`, which come with vlot.\n"
-           "Every command takes these options; `vlot COMMAND --help` gives its own.\n");
-    print_common_options();
-}
 
 /* Returns NULL where help is wanted. */
 static const Command *choose_lm_command(Context *context, const char *word) {
@@ -61,7 +49,7 @@ static const Command *choose_lm_command(Context *context, const char *word) {
 
 static const Command *choose_command(Context *context, const char *word) {
     Suggester suggester = suggester_start(slice_of(word));
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i] != NULL; i++) {
         if (strcmp(word, commands[i]->name) == 0) {
             return commands[i];
         }
@@ -87,8 +75,10 @@ static void run(void *data) {
         repl_command.run(invocation);
         return;
     }
-    if (strcmp(arguments[0], "help") == 0) {
-        print_overview();
+    const bool wants_help = strcmp(arguments[0], "help") == 0;
+    arguments += wants_help;
+    if (arguments[0] == NULL || (wants_help && strcmp(arguments[0], "--man") == 0)) {
+        (arguments[0] == NULL ? print_overview : print_man_page)();
         return;
     }
     if (strcmp(arguments[0], "--version") == 0) {
@@ -107,6 +97,7 @@ static void run(void *data) {
         return;
     }
     invocation->command = command;
+    invocation->values[OPTION_HELP] = wants_help ? "" : NULL;
     read_options(invocation, arguments + (command != &script_command) + is_lm);
     if (!has_option(invocation, OPTION_HELP)) {
         command->run(invocation);

@@ -1,7 +1,7 @@
 /* The grammar of vlot. Its actions only build the tree, and its lists recurse on the left. */
 %require "3.6"
 %define api.pure full
-%define api.prefix {vlot_}
+%define api.prefix {syntax_}
 %define api.token.prefix {TOKEN_}
 %define api.value.type union
 %define api.location.type {Span}
@@ -101,7 +101,7 @@ static Symbol negated(Reader *reader, Symbol number) {
     return symbol_of(reader->context, text_string(&text));
 }
 
-static int vlot_lex(VLOT_STYPE *value, Span *span, Reader *reader) {
+static int syntax_lex(SYNTAX_STYPE *value, Span *span, Reader *reader) {
     const Token token = layout_next(reader);
     value->TOKEN_NAME = token.symbol;
     *span = token.span;
@@ -109,7 +109,7 @@ static int vlot_lex(VLOT_STYPE *value, Span *span, Reader *reader) {
 }
 
 /* Syntax errors are reported elsewhere, so this is called only for a full stack. */
-static void vlot_error(const Span *span, Reader *reader, const char *message) {
+static void syntax_error(const Span *span, Reader *reader, const char *message) {
     (void)message;
     fail_on_nesting(reader->context, reader_place(reader, span->start));
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 }
 
-%option reentrant prefix="vlot_scan_" extra-type="Reader *"
+%option reentrant prefix="syntax_scan_" extra-type="Reader *"
 %option 8bit never-interactive nodefault noyywrap nounput noinput nounistd
 %option noyyalloc noyyrealloc noyyfree
 

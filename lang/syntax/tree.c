@@ -68,7 +68,7 @@ const Syntax *parse_source(Arena *arena, const Source *source, SyntaxGoal goal) 
         .starts_declaring = goal == GOAL_DECLARATIONS,
     };
     scanner_open(reader);
-    vlot_parse(reader);
+    syntax_parse(reader);
     fail_if_diagnosed(reader->context); /* a parse that recovered still returns 0 */
     return reader->result;
 }

@@ -142,12 +142,15 @@ static void fill(Encoder *encoder, json_t *json, Value value, uint32_t depth) {
         const bool is_map = value.type == VALUE_MAP;
         const Slice key = is_map ? text_of(encoder, element) : slice_of("");
         const Value part = is_map ? map_get(encoder->vm, value.map, element) : element;
-        if (is_map && json_object_getn(json, key.start, key.length) != NULL) {
+        if (strlen(key.start) != key.length) {
+            vm_fail(encoder->vm, "a key in JSON cannot have a zero character");
+        }
+        if (is_map && json_object_get(json, key.start) != NULL) {
             vm_fail(encoder->vm, "two keys would both be \"%s\" in JSON", key.start);
         }
         arena_allocate(encoder->scratch, sizeof(json_t) * 2); /* charged for what jansson takes */
         json_t *child = json_of_value(encoder, part);
-        check_success(encoder, is_map ? json_object_setn_new(json, key.start, key.length, child)
+        check_success(encoder, is_map ? json_object_set_new(json, key.start, child)
                                       : json_array_append_new(json, child));
         fill(encoder, child, part, depth + 1);
     }

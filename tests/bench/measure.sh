@@ -36,7 +36,7 @@ ratio() {
 
 # Each job is a function. Those named in the arguments are run, or else all.
 run_jobs() {
-    local all=$1 job
-    shift
-    for job in ${*:-$all}; do "job_$job"; done
+    local job jobs=("${@:2}")
+    ((${#jobs[@]} > 0)) || read -ra jobs <<<"$1"
+    for job in "${jobs[@]}"; do "job_$job"; done
 }

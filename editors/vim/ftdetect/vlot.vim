@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.vlot setlocal filetype=vlot commentstring=#\ %s

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# parallel.sh FOLDER SHARDS COMMAND... > OUTPUT
+# Runs a vlot command in shards with GNU parallel, and prints the whole result. Each finished shard is
+# kept in FOLDER, so running this again does only those that failed.
+# parallel reads its own options from $PARALLEL; `--sshloginfile hosts --workdir .` spreads the shards
+# over machines that share this folder.
+set -euo pipefail
+(($# >= 3)) || { sed -n 's/^# //p' "$0" >&2 && exit 2; }
+here=$(cd "$(dirname "$0")" && pwd)
+
+seq "$2" | parallel --quote "$here/shard.sh" "$1" '{}' "${@:2}" >&2 || true
+"$here/merge.sh" "$1" "$2"
