@@ -237,7 +237,7 @@ static void solve_first(Translator *translator, const Rest *rest) {
     if (is(translator, term, ",", 2)) {
         solve(translator,
               &(Rest){parts[0], rest->is_goal, &(Rest){parts[1], rest->is_goal, rest->next}});
-    } else if (is(translator, term, ";", 2) || is(translator, term, "|", 2)) {
+    } else if (is(translator, term, ";", 2)) {
         solve(translator, &(Rest){parts[0], rest->is_goal, rest->next});
         solve(translator, &(Rest){parts[1], rest->is_goal, rest->next});
     } else if (term->name == SYMBOL_EMPTY_LIST ||
@@ -293,7 +293,7 @@ static void check_body(Translator *translator, const Prolog *term, bool is_goal,
         diagnose(context, term->location,
                  "a string stands for its characters; write words as a list, as in [the, owl]");
     } else if (is(translator, term, ",", 2) || is(translator, term, ";", 2) ||
-               is(translator, term, "|", 2) || is(translator, term, "{}", 1)) {
+               is(translator, term, "{}", 1)) {
         for (uint32_t i = 0; i < term->arity; i++) {
             check_body(translator, term->arguments[i], is_goal || term->arity == 1, term->location);
         }

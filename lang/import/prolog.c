@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-enum { PREFIX, INFIX, CLAUSE_LEVEL = 1200, ARGUMENT_LEVEL = 999 };
+enum { PREFIX, INFIX, ALTERNATIVE_LEVEL = 1100, CLAUSE_LEVEL = 1200, ARGUMENT_LEVEL = 999 };
 
 typedef struct {
     TextCursor cursor;
@@ -253,6 +253,33 @@ static Prolog *read_primary(Parser *parser) {
     return cursor_takes(cursor, "[") ? read_list(parser, location) : read_named(parser, location);
 }
 
+/* A lexicon can be one clause with thousands of alternatives. So many are grouped by halves. */
+static Prolog *join_alternatives(Parser *parser, Location location, Prolog **parts, uint32_t count,
+                                 bool halves) {
+    if (count == 1) {
+        return parts[0];
+    }
+    const uint32_t first = halves ? count / 2 : 1;
+    return make(
+        parser, symbol_of(parser->cursor.context, ";"), location,
+        (Prolog *[]){join_alternatives(parser, location, parts, first, halves),
+                     join_alternatives(parser, location, parts + first, count - first, halves)},
+        2);
+}
+
+/* The first part and the sign after it have been read. */
+static Prolog *read_alternatives(Parser *parser, Prolog *first, Location location) {
+    TextCursor *cursor = &parser->cursor;
+    Prologs parts = {0};
+    vector_push(cursor->scratch, &parts, first);
+    do {
+        Prolog *part = read_term(parser, ALTERNATIVE_LEVEL - 1);
+        vector_push(cursor->scratch, &parts, part);
+    } while (vector_last(&parts) != NULL && (takes_token(cursor, ";") || takes_token(cursor, "|")));
+    return join_alternatives(parser, location, parts.items, parts.count,
+                             parts.count > NESTING_LIMIT / 2);
+}
+
 static Prolog *read_term(Parser *parser, uint32_t level) {
     TextCursor *cursor = &parser->cursor;
     if (++parser->depth > NESTING_LIMIT) {
@@ -271,8 +298,13 @@ static Prolog *read_term(Parser *parser, uint32_t level) {
             left->kind == PROLOG_VARIABLE ? cursor_location(cursor) : left->location;
         cursor->at = ahead.at;
         left_level = infix >> 2;
-        left = make(parser, name, location,
-                    (Prolog *[]){left, read_term(parser, left_level - 1 + (infix & 1))}, 2);
+        const bool is_alternative =
+            left_level == ALTERNATIVE_LEVEL &&
+            (name == symbol_of(cursor->context, ";") || name == symbol_of(cursor->context, "|"));
+        left = is_alternative
+                   ? read_alternatives(parser, left, location)
+                   : make(parser, name, location,
+                          (Prolog *[]){left, read_term(parser, left_level - 1 + (infix & 1))}, 2);
     }
     parser->depth--;
     return left;

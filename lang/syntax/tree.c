@@ -39,7 +39,9 @@ Syntax *syntax_over(Reader *reader, SyntaxKind kind, Span span, Chain children) 
     }
     /* A level of brackets in a term is up to three nodes. */
     if (node->depth > 3 * NESTING_LIMIT + 10) {
-        fail_on_nesting(reader->context, reader_place(reader, span.start));
+        fail(reader->context, FAILURE_LIMIT, reader_place(reader, span.start),
+             "this is nested more than %d levels deep, or is a chain of more than %d operators",
+             NESTING_LIMIT, 3 * NESTING_LIMIT);
     }
     return node;
 }

@@ -155,13 +155,17 @@ void *memory_resize(Context *context, void *block, size_t old_size, size_t new_s
     }
     void *resized = resize(context, block, old_size, new_size);
     if (resized == NULL) {
-        fail(context, FAILURE_LIMIT, NOWHERE, "the system has no more memory to give");
+        fail_on_memory(context);
     }
     context->memory_used += new_size - old_size;
     if (new_size >= HUGE_BLOCK) {
         prefer_huge_pages(resized, new_size);
     }
     return resized;
+}
+
+void fail_on_memory(Context *context) {
+    fail(context, FAILURE_LIMIT, NOWHERE, "the system has no more memory to give");
 }
 
 void fail_on_work(Context *context) {

@@ -121,6 +121,8 @@ _Noreturn void unwind(Context *context);
 /* The accounted allocator. A new size of 0 frees, and never fails. */
 void *memory_resize(Context *context, void *block, size_t old_size, size_t new_size);
 
+_Noreturn void fail_on_memory(Context *context);
+
 /* Fails unless `size` more bytes fit, for memory that a library is about to allocate. */
 void memory_require(Context *context, size_t size);
 

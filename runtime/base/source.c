@@ -133,6 +133,9 @@ static void read_more(SourceStream *stream) {
     const int size = gzread(stream->file, bytes->items + bytes->count, READ_SIZE);
     int status = Z_OK;
     gzerror(stream->file, &status);
+    if (status == Z_MEM_ERROR) {
+        fail_on_memory(arena_context(stream->arena));
+    }
     if (status != Z_OK) {
         fail(arena_context(stream->arena), FAILURE_ERROR, NOWHERE, "cannot read %s: %s",
              stream->path,

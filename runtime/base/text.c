@@ -194,17 +194,16 @@ bool is_white_space(int32_t code_point) {
 }
 
 static inline void skip_while(Slice *rest, bool space) {
-    const char *at = rest->start;
-    const char *const end = at + rest->length;
-    while (at < end) {
-        const unsigned char byte = (unsigned char)*at;
-        Slice ahead = {at, (size_t)(end - at)};
+    Slice left = *rest;
+    while (left.length > 0) {
+        const unsigned char byte = (unsigned char)left.start[0];
+        Slice ahead = left;
         if (is_white_space(byte < 0x80 ? byte : slice_next_character(&ahead)) != space) {
             break;
         }
-        at = byte < 0x80 ? at + 1 : ahead.start;
+        left = byte < 0x80 ? (Slice){left.start + 1, left.length - 1} : ahead;
     }
-    *rest = (Slice){at, (size_t)(end - at)};
+    *rest = left;
 }
 
 bool slice_next_word(Slice *rest, Slice *word) {

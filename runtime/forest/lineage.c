@@ -1,8 +1,17 @@
 #include "runtime/forest/lineage.h"
 
+#include "runtime/base/diagnostic.h"
+
 #include <math.h>
 
 Forest *forest_adopt(Forest *forest, const Forest *parent, Symbol feature, const char *method) {
+    uint32_t generations = 0;
+    for (const Forest *ancestor = parent; ancestor != NULL; ancestor = ancestor->parent) {
+        if (++generations > NESTING_LIMIT) {
+            fail(forest->context, FAILURE_LIMIT, NOWHERE,
+                 "a forest can go through %d products at most", NESTING_LIMIT);
+        }
+    }
     forest->maker = parent->maker;
     forest->reader = parent->reader;
     forest->parent = parent;

@@ -89,7 +89,7 @@ static void try_failure(Context *context, void *const *frame) {
         dup2(nothing, STDOUT_FILENO);
         dup2(messages, STDERR_FILENO);
         alarm(SECONDS);
-        fail(context, FAILURE_LIMIT, NOWHERE, "the system has no more memory to give");
+        fail_on_memory(context);
     }
     int status = 0;
     waitpid(child, &status, 0);
