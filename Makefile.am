@@ -393,8 +393,10 @@ uninstall-local:
 	for folder in doc editors examples; do rm -rf '$(DESTDIR)$(docdir)'/$$folder; done
 
 check_PROGRAMS = tests/unit/run
-tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
-tests_unit_run_LDADD = libcore.la $(CMOCKA_LIBS)
+# Looked for only now, so that cmocka can be installed after configuring.
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) `$(PKG_CONFIG) --cflags cmocka`
+tests_unit_run_LDADD = libcore.la `$(PKG_CONFIG) --libs cmocka`
+tests_unit_run_DEPENDENCIES = libcore.la
 tests_unit_run_SOURCES = \
 	tests/unit/feature_grammar_test.c \
 	tests/unit/language_test.c \

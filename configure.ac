@@ -14,7 +14,7 @@ AS_IF([test ! -f "$srcdir/lang/syntax/parser.c" && { test "$FLEX" = false || tes
 
 PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.13 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs libffi])
 PKG_CHECK_MODULES([EDITOR], [libedit])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
+
 AC_SEARCH_LIBS([log], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
