@@ -393,10 +393,7 @@ uninstall-local:
 	for folder in doc editors examples; do rm -rf '$(DESTDIR)$(docdir)'/$$folder; done
 
 check_PROGRAMS = tests/unit/run
-# Looked for only now, so that cmocka can be installed after configuring.
-tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) `$(PKG_CONFIG) --cflags cmocka`
-tests_unit_run_LDADD = libcore.la `$(PKG_CONFIG) --libs cmocka`
-tests_unit_run_DEPENDENCIES = libcore.la
+tests_unit_run_LDADD = libcore.la -lcmocka
 tests_unit_run_SOURCES = \
 	tests/unit/feature_grammar_test.c \
 	tests/unit/language_test.c \
