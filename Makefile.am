@@ -92,6 +92,7 @@ libcore_la_SOURCES = \
 	runtime/base/lines.h \
 	runtime/base/progress.c \
 	runtime/base/progress.h \
+	runtime/base/queue.c \
 	runtime/base/queue.h \
 	runtime/base/random.h \
 	runtime/base/save.c \
@@ -245,6 +246,8 @@ libcore_la_SOURCES = \
 	runtime/lib/weighted.c \
 	runtime/model/arpa.c \
 	runtime/model/arpa_output.c \
+	runtime/model/corpus.c \
+	runtime/model/corpus.h \
 	runtime/model/fitting.c \
 	runtime/model/likelihood.c \
 	runtime/model/loose_phrase.h \

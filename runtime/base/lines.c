@@ -22,7 +22,8 @@ bool next_line(LineReader *reader) {
         reader->rest = source_line(source, reader->lines_read++);
         skip_blanks(&reader->rest);
         reader->field = (Slice){reader->rest.start, 0};
-    } while (reader->rest.length == 0);
+    } while (reader->rest.length == 0 || ((unsigned char)reader->rest.start[0] >= 0x80 &&
+                                          slice_trim(reader->rest).length == 0));
     return true;
 }
 

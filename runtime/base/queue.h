@@ -43,4 +43,7 @@ static inline Queued queue_take(Queue *queue) {
     return first;
 }
 
+/* Puts entries in the order in which a queue would give them. */
+void queued_sort(Queued *entries, uint32_t count);
+
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/grammar/quick_check.h"
 
-#include <stdlib.h>
+#include "runtime/base/queue.h"
+
 #include <string.h>
 
 enum {
@@ -88,20 +89,6 @@ void path_survey_add(PathSurvey *survey, const Heap *heap, Address term) {
     survey_parts(survey, heap, term, 0, 0);
 }
 
-typedef struct {
-    uint64_t score;
-    uint32_t path;
-} Candidate;
-
-static int compare_candidates(const void *left, const void *right) {
-    const Candidate *first = left;
-    const Candidate *second = right;
-    if (first->score != second->score) {
-        return first->score > second->score ? -1 : 1;
-    }
-    return first->path < second->path ? -1 : 1;
-}
-
 /* Among all pairs of the terms that were surveyed. */
 static uint64_t count_clashes(const Path *path) {
     uint64_t seen = 0;
@@ -136,13 +123,13 @@ static uint64_t count_labels(const Path *path) {
 }
 
 /* Best first; the list ends with one that scores 0. */
-static const Candidate *rank_paths(const PathSurvey *survey, uint64_t (*score)(const Path *path)) {
+static const Queued *rank_paths(const PathSurvey *survey, uint64_t (*score)(const Path *path)) {
     const uint32_t count = survey->paths.count;
-    Candidate *candidates = arena_array(survey->arena, Candidate, count);
+    Queued *candidates = arena_array(survey->arena, Queued, count);
     for (uint32_t i = 0; i < count; i++) {
-        candidates[i] = (Candidate){score(&survey->paths.items[i]), i};
+        candidates[i] = (Queued){(double)score(&survey->paths.items[i]), i};
     }
-    qsort(candidates, count, sizeof *candidates, compare_candidates);
+    queued_sort(candidates, count);
     return candidates;
 }
 
@@ -150,13 +137,13 @@ QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey) {
     uint32_t *copies = arena_array(survey->arena, uint32_t, survey->paths.count);
     Path *kept = arena_array(survey->arena, Path, (SLOTS + SIGNATURE_INDICES) * LONGEST_PATH + 1);
     uint32_t kept_count = 1;
-    const Candidate *best = rank_paths(survey, count_clashes);
-    for (uint32_t slot = 0; slot < SLOTS && best[slot].score > 0; slot++) {
-        kept[keep_path(survey, best[slot].path, copies, kept, &kept_count)].slot = slot;
+    const Queued *best = rank_paths(survey, count_clashes);
+    for (uint32_t slot = 0; slot < SLOTS && best[slot].priority > 0; slot++) {
+        kept[keep_path(survey, best[slot].number, copies, kept, &kept_count)].slot = slot;
     }
     best = rank_paths(survey, count_labels);
-    for (uint32_t slot = 0; slot < SIGNATURE_INDICES && best[slot].score > 0; slot++) {
-        kept[keep_path(survey, best[slot].path, copies, kept, &kept_count)].index_slot = slot;
+    for (uint32_t slot = 0; slot < SIGNATURE_INDICES && best[slot].priority > 0; slot++) {
+        kept[keep_path(survey, best[slot].number, copies, kept, &kept_count)].index_slot = slot;
     }
     return (QuickCheck){arena_copy(arena, kept, kept_count * sizeof *kept)};
 }

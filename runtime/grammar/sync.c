@@ -34,10 +34,6 @@ bool sync_has_state(const SyncGrammar *grammar, Symbol state) {
     return table_get(&grammar->known, KNOWN_STATE, state) != NONE;
 }
 
-bool sync_has_feature(const SyncGrammar *grammar, Symbol feature) {
-    return table_get(&grammar->known, KNOWN_FEATURE, feature) != NONE;
-}
-
 static void keep_numbers(Arena *arena, NumberSlice *numbers) {
     numbers->items = arena_copy(arena, numbers->items, numbers->count * sizeof(uint32_t));
 }

@@ -46,7 +46,6 @@ void sync_add_once(SyncGrammar *grammar, const SyncRule *rule);
 Symbol sync_start(const SyncGrammar *grammar);
 
 bool sync_has_state(const SyncGrammar *grammar, Symbol state);
-bool sync_has_feature(const SyncGrammar *grammar, Symbol feature);
 
 /* Appends a side. On a side without trees, each rule stands as a node with its state's name. */
 void sync_spell(Arena *arena, const SyncGrammar *grammar, const SyncRule *rule, Aspect aspect,

@@ -16,7 +16,7 @@ uint32_t length_argument(const Call *call, uint32_t position) {
     return (uint32_t)length;
 }
 
-Value sentence_value(Vm *vm, const Term *words) {
+static Value sentence_value(Vm *vm, const Term *words) {
     Text text = begin_text(vm);
     term_print_words(&text, words);
     return finish_text(vm, &text);

@@ -83,7 +83,6 @@ Value read_term_value(Vm *vm, Slice text, TermKind kind);
 /* languages.c */
 Value count_language(const Call *call);
 Value list_language(const Call *call);
-Value sentence_value(Vm *vm, const Term *words);
 Value sentences_value(Vm *vm, const Terms *sentences);
 Value covering_value(Vm *vm, const Covering *covering);
 

@@ -4,6 +4,7 @@
  * of any of them is linear in the size of the cases.
  */
 #include "runtime/base/diagnostic.h"
+#include "runtime/base/queue.h"
 #include "runtime/forest/semiring.h"
 #include "runtime/model/training.h"
 
@@ -119,20 +120,6 @@ static void optimise(Optimiser *optimiser, double *weights) {
     }
 }
 
-typedef struct {
-    double slope;
-    uint32_t feature;
-} Candidate;
-
-static int compare_candidates(const void *left, const void *right) {
-    const Candidate *first = left;
-    const Candidate *second = right;
-    if (first->slope != second->slope) {
-        return first->slope > second->slope ? -1 : 1;
-    }
-    return first->feature < second->feature ? -1 : 1;
-}
-
 /* Frees the features with the steepest gradient, a tenth at a time, and fits those that are free.
  */
 static uint64_t *graft(Arena *arena, Optimiser optimiser, double *weights) {
@@ -141,19 +128,20 @@ static uint64_t *graft(Arena *arena, Optimiser optimiser, double *weights) {
     const uint64_t *is_allowed = optimiser.is_free;
     uint64_t *is_selected = bits_create(arena, count);
     double *gradient = arena_array(arena, double, count);
-    Candidate *candidates = arena_array(arena, Candidate, count);
+    Queued *candidates = arena_array(arena, Queued, count);
     optimiser.is_free = is_selected;
     for (uint32_t step = 1, taken = 0; step <= GRAFTING_STEPS; step++) {
         const uint64_t wanted =
             ((uint64_t)fitting->selected * step + GRAFTING_STEPS - 1) / GRAFTING_STEPS;
         fitting_loss(fitting, weights, gradient);
         for (uint32_t i = 0; i < count; i++) {
-            candidates[i] = (Candidate){
+            candidates[i] = (Queued){
                 bits_has(is_allowed, i) && !bits_has(is_selected, i) ? fabs(gradient[i]) : 0, i};
         }
-        qsort(candidates, count, sizeof *candidates, compare_candidates);
-        for (uint32_t i = 0; taken < wanted && i < count && candidates[i].slope > 0; i++, taken++) {
-            bits_add(is_selected, candidates[i].feature);
+        queued_sort(candidates, count);
+        for (uint32_t i = 0; taken < wanted && i < count && candidates[i].priority > 0;
+             i++, taken++) {
+            bits_add(is_selected, candidates[i].number);
         }
         optimise(&optimiser, weights);
     }

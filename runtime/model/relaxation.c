@@ -3,8 +3,6 @@
 #include "runtime/base/queue.h"
 #include "runtime/forest/weights.h"
 
-#include <stdlib.h>
-
 enum { STEPS_PER_CHOICE = 100, STEPS_PER_EDGE = 20 };
 
 /* An edge of the node at hand, with a rank for each link. */
@@ -176,10 +174,6 @@ static void offer_neighbours(Relaxer *relaxer, Offer offer, double bound) {
     }
 }
 
-static int compare_queued(const void *left, const void *right) {
-    return queued_precedes(*(const Queued *)left, *(const Queued *)right) ? -1 : 1;
-}
-
 static void rank_versions(Relaxer *relaxer, uint32_t node) {
     const Relaxation *relaxation = relaxer->relaxation;
     Queue *ranked = &relaxer->ranked[node];
@@ -194,9 +188,7 @@ static void rank_versions(Relaxer *relaxer, uint32_t node) {
         }
     }
     ranked->count = kept;
-    if (ranked->count > 1) {
-        qsort(ranked->items, ranked->count, sizeof(Queued), compare_queued);
-    }
+    queued_sort(ranked->items, ranked->count);
 }
 
 /* Returns the version that is its wildcard, or NONE. */

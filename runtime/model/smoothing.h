@@ -2,7 +2,7 @@
 #ifndef VLOT_MODEL_SMOOTHING_H
 #define VLOT_MODEL_SMOOTHING_H
 
-#include "runtime/model/ngram.h"
+#include "runtime/model/corpus.h"
 
 typedef enum {
     SMOOTHING_KNESER_NEY,
@@ -14,17 +14,6 @@ typedef enum {
 } Smoothing;
 
 extern const char *const smoothing_names[SMOOTHING_TOTAL];
-
-typedef struct {
-    Arena *arena;
-    Unit unit;
-    Symbols units; /* each sentence is followed by NO_SYMBOL */
-    uint32_t sentence_count;
-} Corpus;
-
-/* A blank line is no sentence. */
-void corpus_add_line(Corpus *corpus, Slice line, Location start);
-void corpus_add_file(Corpus *corpus, const char *path);
 
 typedef struct {
     uint32_t order;
