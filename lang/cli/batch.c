@@ -77,7 +77,7 @@ static void take_totals(void *data, uint32_t task, Slice result) {
 static void answer_range(Batch *batch, uint32_t first, uint32_t end) {
     batch->first = first;
     batch->end = end;
-    batch->lines_per_task = (end - first) / (batch->jobs * TASKS_PER_JOB) + 1;
+    batch->lines_per_task = (end - first) / TASKS_PER_JOB / batch->jobs + 1;
     run_tasks(batch->line.invocation->context,
               &(Tasks){batch->jobs,
                        (end - first + batch->lines_per_task - 1) / batch->lines_per_task, do_task,
@@ -145,7 +145,7 @@ static void answer_each_at_once(Batch *batch, Arena *arena) {
 
 static void answer_file(Batch *batch, Arena *arena, const char *path) {
     SourceStream *stream = source_stream_open(arena, path);
-    const size_t size = batch->jobs > 1 ? SHARED_PIECE : USUAL_PIECE;
+    const size_t size = batch->jobs == 1 ? USUAL_PIECE : SHARED_PIECE;
     for (const Source *piece; (piece = source_stream_next(stream, size)) != NULL;) {
         batch->total = source_stream_lines(stream);
         answer_piece(batch, piece, (Pair){1, 1});

@@ -393,7 +393,7 @@ Forest *relaxation_forest(Arena *arena, const Relaxation *relaxation, double lea
             Edge leaf = forest->edges[forest->first_edge[node]];
             leaf.label = forest->first_edge[node];
             leaf.own.value = 0;
-            forest_add_edge(&builder, leaf, NULL);
+            forest_add_edge(&builder, leaf, tails.items);
         }
     }
     for (uint32_t i = 0; i < relaxation->choices.count; i++) {
