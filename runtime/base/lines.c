@@ -3,16 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_blank(char byte) {
-    return (unsigned char)byte <= ' ' && (byte == ' ' || (byte >= '\t' && byte <= '\r'));
-}
-
-static void skip_blanks(Slice *rest) {
-    for (; rest->length > 0 && is_blank(rest->start[0]); rest->length--) {
-        rest->start++;
-    }
-}
-
 bool next_line(LineReader *reader) {
     const Source *source = reader->source;
     do {
@@ -25,17 +15,6 @@ bool next_line(LineReader *reader) {
     } while (reader->rest.length == 0 || ((unsigned char)reader->rest.start[0] >= 0x80 &&
                                           slice_trim(reader->rest).length == 0));
     return true;
-}
-
-bool next_field(LineReader *reader) {
-    skip_blanks(&reader->rest);
-    size_t length = 0;
-    while (length < reader->rest.length && !is_blank(reader->rest.start[length])) {
-        length++;
-    }
-    reader->field = (Slice){reader->rest.start, length};
-    reader->rest = (Slice){reader->rest.start + length, reader->rest.length - length};
-    return length > 0;
 }
 
 static Location location_of(const LineReader *reader, Slice part) {

@@ -15,8 +15,28 @@ typedef struct {
 
 bool next_line(LineReader *reader);
 
+static inline bool is_blank(char byte) {
+    return (unsigned char)byte <= ' ' && (byte == ' ' || (byte >= '\t' && byte <= '\r'));
+}
+
+static inline void skip_blanks(Slice *rest) {
+    for (; rest->length > 0 && is_blank(rest->start[0]); rest->length--) {
+        rest->start++;
+    }
+}
+
 /* Fields end at spaces and tabs only, as they do for the tools that write such files. */
-bool next_field(LineReader *reader);
+static inline bool next_field(LineReader *reader) {
+    Slice rest = reader->rest;
+    skip_blanks(&rest);
+    size_t length = 0;
+    while (length < rest.length && !is_blank(rest.start[length])) {
+        length++;
+    }
+    reader->field = (Slice){rest.start, length};
+    reader->rest = (Slice){rest.start + length, rest.length - length};
+    return length > 0;
+}
 
 /* Of the field, or of the end of the line. */
 Location field_location(const LineReader *reader);

@@ -5,12 +5,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BLOCK = 256 };
+enum { BLOCK = 64 };
 
 /* Lines wait here, so that their look-ups can overlap. */
 typedef struct {
     uint32_t count;
-    uint32_t words[HIGHEST_ORDER][BLOCK];
+    Slice fields[HIGHEST_ORDER][BLOCK];
     float logprobs[BLOCK], backoffs[BLOCK];
     Location places[BLOCK];
 } Block;
@@ -22,18 +22,46 @@ typedef struct {
     VECTOR(uint64_t) counts;
     uint32_t length; /* of this section's n-grams */
     Block *block;
-    /* Files are sorted, so a line has much of the one before. These last as long as the piece. */
-    Slice last_fields[HIGHEST_ORDER];
-    uint32_t last_words[HIGHEST_ORDER];
 } ArpaReader;
+
+/* For a word that the model does not have in this spelling. */
+static uint32_t add_word(const ArpaReader *reader, Slice field) {
+    NgramModel *model = reader->model;
+    const Source *source = reader->lines.source;
+    const Location place = {source, (uint32_t)(field.start - source->text.start)};
+    const uint32_t known = model->grams.count;
+    const uint32_t word =
+        slice_equals(field, "<UNK>")
+            ? model->unknown
+            : ngram_add_word(model, normalise(reader->lines.scratch, field, place));
+    if (reader->length > 1 && word >= known) {
+        fail(arena_context(model->arena), FAILURE_ERROR, place,
+             "this word is not among the 1-grams");
+    }
+    return word;
+}
+
+static void find_words(const ArpaReader *reader, const Slice *fields, uint32_t *words) {
+    ngram_find_words(reader->model, fields, words, reader->block->count);
+    for (uint32_t i = 0; i < reader->block->count; i++) {
+        words[i] = words[i] != EMPTY_GRAM ? words[i] : add_word(reader, fields[i]);
+    }
+}
 
 static void add_block(ArpaReader *reader) {
     Block *block = reader->block;
+    if (block->count == 0) {
+        return;
+    }
+    uint32_t grams[BLOCK] = {0};
+    uint32_t words[BLOCK] = {0};
+    find_words(reader, block->fields[0], grams);
     for (uint32_t i = 1; i < reader->length; i++) {
-        ngram_add_all(reader->model, block->words[0], block->words[i], block->count);
+        find_words(reader, block->fields[i], words);
+        ngram_add_all(reader->model, grams, words, block->count);
     }
     for (uint32_t i = 0; i < block->count; i++) {
-        Gram *gram = &reader->model->grams.items[block->words[0][i]];
+        Gram *gram = &reader->model->grams.items[grams[i]];
         if (!gram->is_blank) {
             /* Two spellings of an accented word are one word here. */
             warn(arena_context(reader->lines.scratch), block->places[i],
@@ -56,7 +84,6 @@ static bool next_line_of_file(ArpaReader *reader) {
             return false;
         }
         reader->lines = (LineReader){.scratch = reader->lines.scratch, .source = piece};
-        memset(reader->last_fields, 0, sizeof reader->last_fields);
     }
     return true;
 }
@@ -129,21 +156,6 @@ static float read_log(const LineReader *lines, const char *what) {
     return number <= ARPA_LOG_OF_ZERO ? -INFINITY : (float)number;
 }
 
-static uint32_t read_word(ArpaReader *reader) {
-    NgramModel *model = reader->model;
-    const LineReader *lines = &reader->lines;
-    uint32_t word = ngram_find_word(model, lines->field);
-    if (word != EMPTY_GRAM || slice_equals(lines->field, "<UNK>")) {
-        return word != EMPTY_GRAM ? word : model->unknown;
-    }
-    const uint32_t known = model->grams.count;
-    word = ngram_add_word(model, normalise(lines->scratch, lines->field, field_location(lines)));
-    if (reader->length > 1 && word >= known) {
-        fail_on_field(lines, "this word is not among the 1-grams");
-    }
-    return word;
-}
-
 static void read_gram(ArpaReader *reader) {
     LineReader *lines = &reader->lines;
     Block *block = reader->block;
@@ -157,13 +169,7 @@ static void read_gram(ArpaReader *reader) {
         if (!next_field(lines)) {
             fail_on_field(lines, "this %u-gram has only %u of its words", reader->length, i);
         }
-        const Slice last = reader->last_fields[i];
-        if (last.length != lines->field.length ||
-            memcmp(last.start, lines->field.start, last.length) != 0) {
-            reader->last_words[i] = read_word(reader);
-            reader->last_fields[i] = lines->field;
-        }
-        block->words[i][block->count] = reader->last_words[i];
+        block->fields[i][block->count] = lines->field;
     }
     block->backoffs[block->count] =
         next_field(lines) ? read_log(lines, "a back-off weight, or the end of the line,") : 0;
@@ -195,6 +201,16 @@ static void read_section(ArpaReader *reader) {
     }
 }
 
+/* What the head claims is believed only as far as the file has that many lines. */
+static void reserve_room(const ArpaReader *reader) {
+    double claimed = 0;
+    for (uint32_t i = 0; i < reader->counts.count; i++) {
+        claimed += (double)reader->counts.items[i];
+    }
+    ngram_reserve(reader->model,
+                  (uint32_t)fmin(fmin(claimed, INT32_MAX), source_stream_lines(reader->stream)));
+}
+
 NgramModel *arpa_read(Arena *arena, const char *path) {
     Arena *scratch = arena_open(arena_context(arena));
     ArpaReader reader = {.stream = source_stream_open(scratch, path),
@@ -205,6 +221,7 @@ NgramModel *arpa_read(Arena *arena, const char *path) {
     const Unit unit = read_preamble(&reader);
     read_counts(&reader);
     reader.model = ngram_create(arena, reader.counts.count, unit);
+    reserve_room(&reader);
     while (reader.length < reader.counts.count) {
         reader.length++;
         read_section(&reader);

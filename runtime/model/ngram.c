@@ -28,7 +28,7 @@ NgramModel *ngram_create(Arena *arena, uint32_t order, Unit unit) {
     return model;
 }
 
-static WordSlot *word_slot(const NgramModel *model, Slice word, uint32_t check) {
+static inline WordSlot *word_slot(const NgramModel *model, Slice word, uint32_t check) {
     for (uint32_t at = check & model->word_mask;; at = (at + 1) & model->word_mask) {
         WordSlot *slot = &model->word_slots[at];
         if (slot->gram == EMPTY_GRAM ||
@@ -50,6 +50,21 @@ uint32_t ngram_find_word(const NgramModel *model, Slice word) {
 uint32_t ngram_word(const NgramModel *model, Slice word) {
     const uint32_t known = ngram_find_word(model, word);
     return known == EMPTY_GRAM ? model->unknown : known;
+}
+
+void ngram_find_words(const NgramModel *model, const Slice *words, uint32_t *found,
+                      uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        found[i] = word_check(words[i]);
+        __builtin_prefetch(&model->word_slots[found[i] & model->word_mask]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(model->spellings.items +
+                           model->word_slots[found[i] & model->word_mask].start);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        found[i] = word_slot(model, words[i], found[i])->gram;
+    }
 }
 
 static void grow_word_slots(NgramModel *model) {
@@ -84,10 +99,18 @@ uint32_t ngram_add_word(NgramModel *model, Slice word) {
     return slot->gram;
 }
 
-static void grow_slots(NgramModel *model) {
+static bool has_room(size_t slot_count, uint32_t gram_count) {
+    return gram_count < slot_count / 8 * 5;
+}
+
+static void grow_slots(NgramModel *model, uint32_t gram_count) {
     const size_t old_count = (size_t)model->mask + 1;
-    GramSlot *slots = arena_array(model->arena, GramSlot, 2 * old_count);
-    model->mask = 2 * model->mask + 1;
+    size_t count = 2 * old_count;
+    while (!has_room(count, gram_count)) {
+        count *= 2;
+    }
+    GramSlot *slots = arena_array(model->arena, GramSlot, count);
+    model->mask = (uint32_t)(count - 1);
     for (const GramSlot *old = model->slots; old < model->slots + old_count; old++) {
         uint32_t at = old->check & model->mask;
         while (old->gram != EMPTY_GRAM && slots[at].gram != EMPTY_GRAM) {
@@ -101,14 +124,28 @@ static void grow_slots(NgramModel *model) {
     model->slots = slots;
 }
 
-uint32_t ngram_add(NgramModel *model, uint32_t prefix, uint32_t word) {
-    const uint32_t known = prefix == EMPTY_GRAM ? word : gram_slot(model, prefix, word)->gram;
-    if (known != EMPTY_GRAM) {
-        return known;
+void ngram_reserve(NgramModel *model, uint32_t count) {
+    if (!has_room((size_t)model->mask + 1, count)) {
+        vector_reserve(model->arena, &model->grams, count - model->grams.count);
+        grow_slots(model, count);
     }
+}
+
+uint32_t ngram_add(NgramModel *model, uint32_t prefix, uint32_t word) {
+    if (prefix == EMPTY_GRAM) {
+        return word;
+    }
+    GramSlot *slot = gram_slot(model, prefix, word);
+    if (slot->gram != EMPTY_GRAM) {
+        return slot->gram;
+    }
+    const uint32_t known = model->grams.count;
     const uint32_t suffix = ngram_add(model, model->grams.items[prefix].suffix, word);
-    if (model->grams.count > model->mask / 8 * 5) {
-        grow_slots(model);
+    if (!has_room((size_t)model->mask + 1, model->grams.count)) {
+        grow_slots(model, model->grams.count);
+        slot = gram_slot(model, prefix, word);
+    } else if (model->grams.count > known) {
+        slot = gram_slot(model, prefix, word); /* the suffix may have taken it */
     }
     const uint32_t number = model->grams.count;
     Gram *grams = model->grams.items;
@@ -117,7 +154,7 @@ uint32_t ngram_add(NgramModel *model, uint32_t prefix, uint32_t word) {
     const Gram gram = {prefix, word, suffix, .length = (uint8_t)(grams[prefix].length + 1),
                        .is_blank = true};
     vector_push(model->arena, &model->grams, gram);
-    *gram_slot(model, prefix, word) = (GramSlot){(uint32_t)gram_hash(prefix, word), number};
+    *slot = (GramSlot){(uint32_t)gram_hash(prefix, word), number};
     return number;
 }
 
@@ -155,6 +192,10 @@ void ngram_finish(NgramModel *model) {
     Gram *grams = model->grams.items;
     for (uint32_t i = 1; i < model->grams.count; i++) {
         Gram *gram = &grams[i];
+        if (i + OVERLAPPED < model->grams.count) {
+            __builtin_prefetch(&grams[gram[OVERLAPPED].prefix]);
+            __builtin_prefetch(&grams[gram[OVERLAPPED].suffix]);
+        }
         if (gram->is_blank && gram->length > 1) {
             gram->logprob = grams[gram->prefix].backoff + grams[gram->suffix].logprob;
         } else if (gram->is_blank) {

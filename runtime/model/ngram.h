@@ -57,6 +57,9 @@ typedef struct {
 /* It has <unk>, <s> and </s>, as blanks. */
 NgramModel *ngram_create(Arena *arena, uint32_t order, Unit unit);
 
+/* Makes room for so many n-grams in all, which spares growing step by step. */
+void ngram_reserve(NgramModel *model, uint32_t count);
+
 /* These find, or add as a blank. */
 uint32_t ngram_add_word(NgramModel *model, Slice word);
 uint32_t ngram_add(NgramModel *model, uint32_t prefix, uint32_t word);
@@ -70,6 +73,9 @@ void ngram_finish(NgramModel *model);
 /* For a word that the model lacks, the first gives EMPTY_GRAM, and the second <unk>. */
 uint32_t ngram_find_word(const NgramModel *model, Slice word);
 uint32_t ngram_word(const NgramModel *model, Slice word);
+
+/* As the first, for many words, whose waits for memory then overlap. */
+void ngram_find_words(const NgramModel *model, const Slice *words, uint32_t *found, uint32_t count);
 
 static inline uint8_t word_bit(uint32_t word) {
     return (uint8_t)(1U << (word % 8));

@@ -62,8 +62,9 @@ WordScores ngram_score(Arena *arena, const NgramModel *model, const Slices *unit
     const uint32_t count = units->count;
     WordScores scores = {arena_allocate(arena, (count - given) * sizeof(WordScore)), 0, 0};
     uint32_t *longest = arena_allocate(arena, count * sizeof *longest);
+    ngram_find_words(model, units->items, longest, count);
     for (uint32_t i = 0; i < count; i++) {
-        longest[i] = ngram_word(model, units->items[i]);
+        longest[i] = longest[i] == EMPTY_GRAM ? model->unknown : longest[i];
         __builtin_prefetch(&grams[longest[i]]);
     }
     find_longest(arena, model, longest, count);
