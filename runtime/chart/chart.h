@@ -32,6 +32,7 @@ typedef struct Kind {
     uint32_t signature;
     VECTOR(Offer) offers;
     VECTOR(struct Kind *) partners;
+    const Numbers *first_steps; /* that its groups may match, where that is known for all of them */
 } Kind;
 
 typedef struct {

@@ -102,7 +102,7 @@ static bool is_possible(const Chart *chart, uint32_t key, uint32_t number) {
                : bits_has(junction->possible, key) || bits_has(chart->grammar->nullable, key);
 }
 
-static void link_first_steps(Chart *chart, Group *group, uint32_t key, uint32_t signature) {
+static void add_openings(Chart *chart, Group *group, uint32_t key, uint32_t signature) {
     const NumberSlice steps = index_get(&chart->grammar->first_steps, key);
     Combiner *combiner = chart->combiner;
     spend(chart, steps.count);
@@ -120,13 +120,30 @@ static void link_first_steps(Chart *chart, Group *group, uint32_t key, uint32_t 
 
 static void introduce_finished(Chart *chart, Group *group, State state) {
     make_offer(chart, group, state.key, state.signature, NONE);
-    link_first_steps(chart, group, state.key, state.signature);
+    Kind *kind = vector_last(&group->kinds).kind;
+    if (kind->first_steps != NULL) {
+        vector_reserve(chart->arena, &group->openings, kind->first_steps->count);
+        for (uint32_t i = 0; i < kind->first_steps->count; i++) {
+            vector_push(chart->arena, &group->openings,
+                        (Opening){kind->first_steps->items[i], {NONE, 0}});
+        }
+        return;
+    }
+    add_openings(chart, group, state.key, state.signature);
     if (state.key == KEY_ANY) {
         for (uint32_t key = KEY_ANY + 1; key < chart->grammar->first_helper_key; key++) {
-            link_first_steps(chart, group, key, state.signature);
+            add_openings(chart, group, key, state.signature);
         }
     } else if (may_meet_any(chart->grammar, state.key)) {
-        link_first_steps(chart, group, KEY_ANY, state.signature);
+        add_openings(chart, group, KEY_ANY, state.signature);
+    }
+    /* In parsing, what is expected at a junction is not always known yet. */
+    if (chart->combiner->input->kind != INPUT_SENTENCE) {
+        Numbers *steps = arena_new(chart->arena, Numbers);
+        for (uint32_t i = 0; i < group->openings.count; i++) {
+            vector_push(chart->arena, steps, group->openings.items[i].step);
+        }
+        kind->first_steps = steps;
     }
 }
 

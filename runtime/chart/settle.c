@@ -160,11 +160,15 @@ static void take_snapshot(Combiner *combiner) {
 static void find_labels(Combiner *combiner) {
     const Numbers *cells = &combiner->matcher.heap.cells;
     combiner->labels.count = 0;
-    for (Address at = 0; at < cells->count; at++) {
-        if (cell_tag(cells->items[at]) == CELL_LABEL) {
-            vector_push(combiner->arena, &combiner->labels, at);
+    vector_reserve(combiner->arena, &combiner->labels, cells->count + 1);
+    Address *labels = combiner->labels.items;
+    uint32_t count = 0;
+    for (Address at = 0, end = cells->count; at < end; at++) {
+        if (__builtin_expect(cell_tag(cells->items[at]) == CELL_LABEL, 0)) {
+            labels[count++] = at;
         }
     }
+    combiner->labels.count = count;
 }
 
 static bool has_twin(const Combiner *combiner, Address label) {

@@ -12,6 +12,7 @@ void heap_undo(Heap *heap, HeapMark mark) {
         heap->cells.items[entry[0]] = entry[1];
     }
     heap->cells.count = mark.cells;
+    heap->joined.count = mark.joined;
 }
 
 static void overwrite(Heap *heap, Address address, Cell cell) {
@@ -268,6 +269,9 @@ static bool close_structure(Heap *heap, Address header, Address constant) {
 static bool unify_pair(Heap *heap, Address left, Address right) {
     const Cell first = heap->cells.items[left];
     const Cell second = heap->cells.items[right];
+    if (cell_tag(first) == CELL_HEADER || cell_tag(second) == CELL_HEADER) {
+        vector_push(heap->arena, &heap->joined, cell_tag(first) == CELL_HEADER ? left : right);
+    }
     if (cell_tag(second) == CELL_REFERENCE && (cell_tag(first) != CELL_REFERENCE || right > left)) {
         overwrite(heap, right, pointing_to(heap, left));
         return true;

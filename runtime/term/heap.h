@@ -4,7 +4,7 @@
  *
  * A structure is a HEADER, a cell for its name, its arguments, and (feature, value) pairs sorted by
  * feature. It has an identity: unifying two structures redirects both headers to one that has the
- * parts of both. Unification therefore ends on cyclic terms too, and the occurs check is one pass
+ * parts of both. Unification therefore ends on cyclic terms too, and the occurs check comes
  * afterwards. An ATOM is a closed constant; it matches a structure only if that is a bare name.
  */
 #ifndef VLOT_TERM_HEAP_H
@@ -96,8 +96,9 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Numbers cells;
-    Numbers trail; /* pairs of an address and the cell that it held */
-    Numbers pairs; /* of addresses, still to be unified */
+    Numbers trail;  /* pairs of an address and the cell that it held */
+    Numbers pairs;  /* of addresses, still to be unified */
+    Numbers joined; /* structures that a unification has given a new parent; any cycle has one */
     VECTOR(Visit) visits;
     uint32_t walk;
     const Interner
@@ -107,13 +108,13 @@ typedef struct {
 } Heap;
 
 typedef struct {
-    uint32_t cells, trail;
+    uint32_t cells, trail, joined;
 } HeapMark;
 
 Heap heap_create(Arena *arena, const Interner *known_choices);
 
 static inline HeapMark heap_mark(const Heap *heap) {
-    return (HeapMark){heap->cells.count, heap->trail.count};
+    return (HeapMark){heap->cells.count, heap->trail.count, heap->joined.count};
 }
 
 void heap_undo(Heap *heap, HeapMark mark);
@@ -121,6 +122,7 @@ void heap_undo(Heap *heap, HeapMark mark);
 static inline void heap_clear(Heap *heap) {
     heap->cells.count = 0;
     heap->trail.count = 0;
+    heap->joined.count = 0;
 }
 
 /* Follows references to the cell that says what the term is. */

@@ -38,6 +38,10 @@ static _Noreturn void fail_on_size(const Heap *heap) {
 
 enum { ENTERED, LEFT };
 
+static bool is_checked(const Heap *heap, Address header) {
+    return heap->visits.items[header].walk == heap->walk && heap->visits.items[header].note == LEFT;
+}
+
 static bool is_acyclic(Heap *heap, Address header, uint32_t levels_left) {
     Visit *visit = &heap->visits.items[header];
     if (visit->walk == heap->walk) {
@@ -52,7 +56,8 @@ static bool is_acyclic(Heap *heap, Address header, uint32_t levels_left) {
     for (Address at = header + 2; at < end; at++) {
         if (cell_tag(cells[at]) == CELL_REFERENCE) {
             const Address part = heap_resolve(heap, at);
-            if (cell_tag(cells[part]) == CELL_HEADER && !is_acyclic(heap, part, levels_left - 1)) {
+            if (cell_tag(cells[part]) == CELL_HEADER && !is_checked(heap, part) &&
+                !is_acyclic(heap, part, levels_left - 1)) {
                 return false;
             }
         }
@@ -63,48 +68,60 @@ static bool is_acyclic(Heap *heap, Address header, uint32_t levels_left) {
 
 bool heap_is_acyclic(Heap *heap) {
     start_walk(heap);
-    for (Address at = 0; at < heap->cells.count; at++) {
-        if (cell_tag(heap->cells.items[at]) == CELL_HEADER) {
-            if (!is_acyclic(heap, at, LARGEST_DEPTH)) {
-                return false;
-            }
-            at += structure_size(heap->cells.items[at]) - 1;
+    for (uint32_t i = 0; i < heap->joined.count; i++) {
+        const Address joined = heap_resolve(heap, heap->joined.items[i]);
+        if (cell_tag(heap->cells.items[joined]) == CELL_HEADER &&
+            !is_acyclic(heap, joined, LARGEST_DEPTH)) {
+            return false;
         }
     }
     return true;
 }
 
-/* Fills `cells[slot]`. There is room for the whole heap, and no cell is copied twice. */
-static uint32_t copy_term(Heap *heap, Address address, Cell *cells, Address slot, uint32_t used,
-                          uint32_t levels_left) {
+/* There is room for the whole heap, and no cell is copied twice. */
+typedef struct {
+    Heap *heap;
+    Cell *cells;
+    uint32_t used;
+} Copy;
+
+static void copy_structure(Copy *copy, Address address, uint32_t levels_left);
+
+/* Returns what belongs in the cell at `slot`. */
+static inline Cell copy_term(Copy *copy, Address address, Address slot, uint32_t levels_left) {
+    const Heap *heap = copy->heap;
     address = heap_resolve(heap, address);
     const Cell cell = heap->cells.items[address];
     Visit *visit = &heap->visits.items[address];
     if (cell_tag(cell) == CELL_ATOM) {
-        cells[slot] = cell;
-    } else if (visit->walk == heap->walk) {
-        cells[slot] = make_cell(CELL_REFERENCE, visit->note);
-    } else if (cell_tag(cell) != CELL_HEADER) {
-        *visit = (Visit){heap->walk, slot};
-        cells[slot] = cell_tag(cell) == CELL_REFERENCE ? make_cell(CELL_REFERENCE, slot) : cell;
-    } else {
-        if (levels_left == 0) {
-            fail_on_depth(heap);
-        }
-        const Address header = used;
-        const uint32_t size = structure_size(cell);
-        *visit = (Visit){heap->walk, header};
-        cells[slot] = make_cell(CELL_REFERENCE, header);
-        cells[header] = cell;
-        used += size;
-        for (uint32_t i = 1; i < size; i++) {
-            cells[header + i] = heap->cells.items[address + i];
-            if (cell_tag(cells[header + i]) != CELL_ATOM) {
-                used = copy_term(heap, address + i, cells, header + i, used, levels_left - 1);
-            }
+        return cell;
+    }
+    if (visit->walk != heap->walk) {
+        *visit = (Visit){heap->walk, cell_tag(cell) == CELL_HEADER ? copy->used : slot};
+        if (cell_tag(cell) == CELL_HEADER) {
+            copy_structure(copy, address, levels_left);
+        } else if (cell_tag(cell) != CELL_REFERENCE) {
+            return cell;
         }
     }
-    return used;
+    return make_cell(CELL_REFERENCE, visit->note);
+}
+
+static void copy_structure(Copy *copy, Address address, uint32_t levels_left) {
+    if (levels_left == 0) {
+        fail_on_depth(copy->heap);
+    }
+    const Cell *parts = copy->heap->cells.items + address;
+    const Address header = copy->used;
+    const uint32_t size = structure_size(parts[0]);
+    Cell *cells = copy->cells + header;
+    copy->used += size;
+    cells[0] = parts[0];
+    for (uint32_t i = 1; i < size; i++) {
+        cells[i] = cell_tag(parts[i]) == CELL_ATOM
+                       ? parts[i]
+                       : copy_term(copy, address + i, header + i, levels_left - 1);
+    }
 }
 
 void snapshot_take(Heap *heap, const Address *roots, uint32_t count, Numbers *snapshot) {
@@ -113,24 +130,28 @@ void snapshot_take(Heap *heap, const Address *roots, uint32_t count, Numbers *sn
     snapshot->count = 0;
     vector_reserve(heap->arena, snapshot, (size_t)heap->cells.count + count + 1);
     snapshot->items[0] = count;
-    uint32_t used = count;
+    Copy copy = {heap, snapshot->items + 1, count};
     for (uint32_t i = 0; i < count; i++) {
-        used = copy_term(heap, roots[i], snapshot->items + 1, i, used, levels);
+        copy.cells[i] = copy_term(&copy, roots[i], i, levels);
     }
-    if (used > levels * CELLS_PER_LEVEL) {
+    if (copy.used > levels * CELLS_PER_LEVEL) {
         fail_on_size(heap);
     }
-    snapshot->count = used + 1;
+    snapshot->count = copy.used + 1;
 }
 
 Address snapshot_load(Heap *heap, NumberSlice snapshot) {
     const Address base = heap->cells.count;
     const Cell shift = make_cell(CELL_REFERENCE, base);
-    vector_reserve(heap->arena, &heap->cells, snapshot.count);
+    vector_reserve(heap->arena, &heap->cells, (size_t)snapshot.count + 3);
     Cell *cells = heap->cells.items + base;
-    for (uint32_t i = 1; i < snapshot.count; i++) {
-        const Cell cell = snapshot.items[i];
-        cells[i - 1] = cell_tag(cell) == CELL_REFERENCE ? cell + shift : cell;
+    memset(cells + snapshot.count - 1, 0, 4 * sizeof *cells);
+    memcpy(cells, snapshot.items + 1, (snapshot.count - 1) * sizeof *cells);
+    /* Whole groups of four become vector instructions; what lies beyond the end does not matter. */
+    for (uint32_t i = 0; base > 0 && i + 1 < snapshot.count; i += 4) {
+        for (size_t j = 0; j < 4; j++) {
+            (cells + i)[j] += cell_tag((cells + i)[j]) == CELL_REFERENCE ? shift : 0;
+        }
     }
     heap->cells.count += snapshot.count - 1;
     return base;

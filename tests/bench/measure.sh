@@ -31,7 +31,7 @@ measure() {
 }
 
 ratio() {
-    awk -v over="$1" -v under="$2" 'BEGIN { printf((over >= 20 * under ? "%.0f" : "%.1f"), over / under) }'
+    awk -v over="$1" -v under="$2" 'BEGIN { printf((over >= 20 * under ? "%.0f" : over >= 2 * under ? "%.1f" : "%.2f"), over / under) }'
 }
 
 # Each job is a function. Those named in the arguments are run, or else all.
