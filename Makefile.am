@@ -429,3 +429,8 @@ check-local: all-am $(check_PROGRAMS)
 
 EXTRA_DIST = lang/syntax/parser.y lang/syntax/scanner.l stdlib/embed.sh $(STDLIB) \
 	quickstart doc editors examples tests
+
+# Automake copies those folders from the build too.
+dist-hook:
+	cd '$(distdir)' && chmod -R u+w tests && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS) && \
+		find tests '(' -name '*.o' -o -name .deps -o -name .libs -o -name .dirstamp ')' -prune -exec rm -rf {} +
