@@ -13,16 +13,13 @@ static void begin(Scorer *scorer, Arena *arena) {
     ((Counter *)scorer)->arena = arena;
 }
 
-static void prepare(Scorer *scorer, const Edge *edge, uint32_t number, Numbers *links) {
-    (void)number;
+static void prepare(Scorer *scorer, const Edge *edge, Numbers *links) {
     for (uint32_t i = 0; i < edge->tail_count; i++) {
         vector_push(((Counter *)scorer)->arena, links, i);
     }
 }
 
-static void score(Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states,
-                  Scored *scored) {
-    (void)number;
+static void score(Scorer *scorer, const Edge *edge, const uint64_t *states, Scored *scored) {
     uint64_t length = edge->word != NO_SYMBOL;
     for (uint32_t i = 0; i < edge->tail_count; i++) {
         length += states[i];

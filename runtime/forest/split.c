@@ -66,7 +66,7 @@ static const Splits *splits_of(const Splitter *splitter, uint32_t edge, uint32_t
 
 static void plan_edge(Splitter *splitter, const Edge *edge) {
     Plan plan = {.first_link = splitter->links.count, .done = NONE, .score = edge->score};
-    splitter->scorer->prepare(splitter->scorer, edge, splitter->plans.count, &splitter->links);
+    splitter->scorer->prepare(splitter->scorer, edge, &splitter->links);
     plan.link_count = splitter->links.count - plan.first_link;
     vector_reserve(splitter->arena, &splitter->states, plan.link_count);
     const Numbers own = {splitter->links.items + plan.first_link, plan.link_count, 0};
@@ -99,7 +99,7 @@ static inline void evaluate(Splitter *splitter, uint32_t edge, uint32_t ranks, C
         inside += split->inside;
     }
     spend_steps(splitter->forest->context, &splitter->steps, STEPS_PER_CHOICE);
-    splitter->scorer->score(splitter->scorer, &splitter->edges[edge], edge, splitter->states.items,
+    splitter->scorer->score(splitter->scorer, &splitter->edges[edge], splitter->states.items,
                             &choice->scored);
     choice->edge = edge;
     choice->ranks = ranks;

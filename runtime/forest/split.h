@@ -24,13 +24,9 @@ typedef struct Scorer {
     const char *name;
     /* Called when a search begins, or begins again. The arena lasts as long as that search. */
     void (*begin)(struct Scorer *scorer, Arena *arena);
-    /*
-     * Appends the positions of the tails whose states matter; each other tail has just one. The
-     * edges of a component come in turn, and `number` counts them from 0.
-     */
-    void (*prepare)(struct Scorer *scorer, const Edge *edge, uint32_t number, Numbers *links);
-    void (*score)(struct Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states,
-                  Scored *scored);
+    /* Appends the positions of the tails whose states matter; each other tail has just one. */
+    void (*prepare)(struct Scorer *scorer, const Edge *edge, Numbers *links);
+    void (*score)(struct Scorer *scorer, const Edge *edge, const uint64_t *states, Scored *scored);
     /* For the helper edge above the old root. */
     Scored (*finish)(struct Scorer *scorer, uint64_t state);
 } Scorer;

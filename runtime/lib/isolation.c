@@ -20,7 +20,6 @@
 #include <unistd.h>
 
 enum {
-
     ANSWER_LIMIT = 16 << 20, /* in bytes */
     SEARCHES_OF_WORK = 2,    /* a job's work in all, in searches that use all their steps */
     /* Steps end a job long before. This is for any work that they fail to count. */

@@ -152,18 +152,13 @@ static Value describe_templates(const Call *call) {
     const TemplateSet *set = handle->data;
     const Value description = map_value(vm);
     const Value names = list_value(vm);
-    bool reranks = false;
     for (uint32_t i = 0; i < set->names.count; i++) {
         list_push(vm, names.list, symbol_value(vm, set->names.items[i]));
-    }
-    for (uint32_t i = 0; i < set->templates.count; i++) {
-        reranks = reranks || set->templates.items[i].kind == TEMPLATE_TEXT ||
-                  set->templates.items[i].kind == TEMPLATE_ANYTHING;
     }
     map_set_field(vm, description.map, "name", symbol_value(vm, handle->name));
     set_text_field(vm, description.map, "file", set->location.source->path);
     map_set_field(vm, description.map, "heads", names);
-    map_set_field(vm, description.map, "reranks", boolean_value(reranks));
+    map_set_field(vm, description.map, "reranks", boolean_value(templates_rerank(&set->templates)));
     return description;
 }
 

@@ -26,10 +26,9 @@ static void begin(Scorer *base, Arena *arena) {
         wording_create(arena, scorer->wording.forest, scorer->wording.model, scorer->factor.side);
 }
 
-static void prepare(Scorer *base, const Edge *edge, uint32_t number, Numbers *links) {
+static void prepare(Scorer *base, const Edge *edge, Numbers *links) {
     const NgramScorer *scorer = (NgramScorer *)base;
     const NumberSlice pieces = edge_wording(&scorer->wording, edge);
-    (void)number;
     for (uint32_t i = 0; i < pieces.count; i++) {
         if (piece_kind(pieces.items[i]) == PIECE_LINK) {
             vector_push(scorer->arena, links, pieces.items[i]);
@@ -46,12 +45,10 @@ static inline Scored scored_phrase(const NgramScorer *scorer, const Phrase *phra
                     {.value = value}};
 }
 
-static void score(Scorer *base, const Edge *edge, uint32_t number, const uint64_t *states,
-                  Scored *scored) {
+static void score(Scorer *base, const Edge *edge, const uint64_t *states, Scored *scored) {
     const NgramScorer *scorer = (NgramScorer *)base;
     const Wording *wording = &scorer->wording;
     const NgramModel *model = wording->model;
-    (void)number;
     if (bits_has(wording->is_fixed, edge->head)) {
         *scored = (Scored){0};
         return;

@@ -147,13 +147,17 @@ static void run_templates(Collector *collector, TemplateKind kind, Value *argume
     }
 }
 
-static bool has_kind(const Ranker *ranker, TemplateKind kind) {
-    for (uint32_t i = 0; i < ranker->templates.count; i++) {
-        if (ranker->templates.items[i].kind == kind) {
+static bool has_kind(const Templates *templates, TemplateKind kind) {
+    for (uint32_t i = 0; i < templates->count; i++) {
+        if (templates->items[i].kind == kind) {
             return true;
         }
     }
     return false;
+}
+
+bool templates_rerank(const Templates *templates) {
+    return has_kind(templates, TEMPLATE_TEXT) || has_kind(templates, TEMPLATE_ANYTHING);
 }
 
 static void begin_with_sight(Collector *collector, Arena *arena, Sight sight) {
@@ -195,8 +199,7 @@ static void begin(Scorer *scorer, Arena *arena) {
     begin_with_sight((Collector *)scorer, arena, sight_of_nodes(((Collector *)scorer)->ranker));
 }
 
-static void prepare(Scorer *scorer, const Edge *edge, uint32_t number, Numbers *links) {
-    (void)number;
+static void prepare(Scorer *scorer, const Edge *edge, Numbers *links) {
     for (uint32_t i = 0; i < edge->tail_count; i++) {
         vector_push(((Collector *)scorer)->arena, links, i);
     }
@@ -227,10 +230,8 @@ static Scored scored_note(const Collector *collector, uint32_t state, uint32_t n
     return (Scored){state, collector->note_scores.items[note], 0, {.note = note}};
 }
 
-static void score(Scorer *scorer, const Edge *edge, uint32_t number, const uint64_t *states,
-                  Scored *scored) {
+static void score(Scorer *scorer, const Edge *edge, const uint64_t *states, Scored *scored) {
     Collector *collector = (Collector *)scorer;
-    (void)number;
     const uint32_t view = view_of_edge(collector->viewing, edge, states);
     const uint32_t own = rule_group(collector, edge);
     const bool is_word = edge->word != NO_SYMBOL;
@@ -320,7 +321,7 @@ static Collector create_collector(Arena *arena, const Forest *forest, const Rank
 }
 
 static const Forest *rerank(Arena *arena, const Forest *forest, const Ranker *ranker, List *held) {
-    const bool sees_nodes = has_kind(ranker, TEMPLATE_ANYTHING);
+    const bool sees_nodes = has_kind(&ranker->templates, TEMPLATE_ANYTHING);
     Forest *list = forest_of_first(arena, forest, ranker->reranked, !sees_nodes);
     Collector collector = create_collector(arena, list, ranker, held);
     ranker->vm->collector = &collector;
@@ -410,7 +411,7 @@ static void rank(void *data) {
     Forest *local = forest_split(ranking->arena, ranking->forest, &collector.scorer, ranker->beam);
     local->notes = collector.notes;
     ranking->forest = local;
-    const bool reranks = has_kind(ranker, TEMPLATE_TEXT) || has_kind(ranker, TEMPLATE_ANYTHING);
+    const bool reranks = templates_rerank(&ranker->templates);
     /* Tags have fewer states than words, so a beam loses less if they come first. */
     Numbers models = {0};
     for (TemplateKind kind = TEMPLATE_TAG_MODEL; kind >= TEMPLATE_WORD_MODEL; kind--) {

@@ -28,6 +28,9 @@ typedef struct {
 
 typedef VECTOR(Template) Templates;
 
+/* Whether one of them cannot be scored on the packed forest. */
+bool templates_rerank(const Templates *templates);
+
 typedef struct Collector Collector;
 
 /* The name comes in parts. A value of minus infinity deletes the edge. */
