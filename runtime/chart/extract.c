@@ -22,6 +22,7 @@ typedef struct {
     Pairs reached; /* by node: its item, and its set of rivals or NONE */
     ForestBuilder builder;
     bool merges_trees;
+    bool has_carrying_rivals, has_merged;
 } Extractor;
 
 static uint32_t node_of(Extractor *extractor, uint32_t item, Numbers *rivals) {
@@ -165,7 +166,7 @@ static void add_rival_rules(Extractor *extractor, const Numbers *edges, uint32_t
         if (other == rule || !may_give_one_mother(rule, other)) {
             continue;
         }
-        extractor->analysis->merged_carried_values |= rule->carries || other->carries;
+        extractor->has_carrying_rivals |= rule->carries || other->carries;
         const Term *category =
             combiner_category(extractor->chart->combiner, own->state, extractor->builder.arena);
         if (names_open_values_alike(category, rule->declaration->mother,
@@ -224,7 +225,9 @@ static void copy_edges(Extractor *extractor, uint32_t node, Numbers *edges) {
         } else if (own.value != NONE) {
             add_rival_prefixes(extractor, own.value, edge->right, &rivals);
         }
-        if (!numbers_contain(&rivals, edge->left)) {
+        if (numbers_contain(&rivals, edge->left)) {
+            extractor->has_merged = true;
+        } else {
             copy_edge(extractor, node, edge, &rivals);
         }
     }
@@ -260,6 +263,7 @@ Forest *chart_extract(Chart *chart, Arena *arena, uint32_t goal) {
         }
         copy_edges(&extractor, node, &edges);
     }
+    analysis->merged_carried_values = extractor.has_carrying_rivals && extractor.has_merged;
     extractor.builder.node_count = extractor.reached.count;
     return extractor.rivalled_nodes.count > 0
                ? forest_finish_trimmed(arena, &extractor.builder, root)
