@@ -55,6 +55,14 @@ libcore_la_SOURCES = \
 	lang/compile/scope.c \
 	lang/compile/statement.c \
 	lang/compile/template.c \
+	lang/delphin/affixes.c \
+	lang/delphin/declare.c \
+	lang/delphin/files.c \
+	lang/delphin/options.c \
+	lang/delphin/repp.c \
+	lang/delphin/tdl.h \
+	lang/delphin/terms.c \
+	lang/delphin/vpm.c \
 	lang/embed/interpreter.c \
 	lang/embed/interpreter.h \
 	lang/import/cursor.c \
@@ -113,6 +121,8 @@ libcore_la_SOURCES = \
 	runtime/base/queue.c \
 	runtime/base/queue.h \
 	runtime/base/random.h \
+	runtime/base/regex.c \
+	runtime/base/regex.h \
 	runtime/base/save.c \
 	runtime/base/save.h \
 	runtime/base/source.c \
@@ -127,6 +137,7 @@ libcore_la_SOURCES = \
 	runtime/base/text.h \
 	runtime/chart/analysis.c \
 	runtime/chart/analysis.h \
+	runtime/chart/appends.c \
 	runtime/chart/categories.c \
 	runtime/chart/chart.c \
 	runtime/chart/chart.h \
@@ -145,6 +156,13 @@ libcore_la_SOURCES = \
 	runtime/chart/group.c \
 	runtime/chart/input.c \
 	runtime/chart/input.h \
+	runtime/chart/lookup.c \
+	runtime/chart/mapping.c \
+	runtime/chart/mapping.h \
+	runtime/chart/mrs.h \
+	runtime/chart/mrs_input.c \
+	runtime/chart/mrs_reading.c \
+	runtime/chart/mrs_say.c \
 	runtime/chart/obstacle.c \
 	runtime/chart/pending.c \
 	runtime/chart/pending.h \
@@ -155,8 +173,13 @@ libcore_la_SOURCES = \
 	runtime/chart/replay.h \
 	runtime/chart/runaway.c \
 	runtime/chart/say.c \
+	runtime/chart/sentence.c \
 	runtime/chart/settle.c \
+	runtime/chart/spell.c \
 	runtime/chart/sync_features.c \
+	runtime/chart/token_lattice.c \
+	runtime/chart/tokenisation.c \
+	runtime/chart/tokens.h \
 	runtime/chart/trace.c \
 	runtime/chart/trace.h \
 	runtime/chart/transducer.c \
@@ -207,7 +230,10 @@ libcore_la_SOURCES = \
 	runtime/forest/tree_automaton.h \
 	runtime/forest/weights.c \
 	runtime/forest/weights.h \
+	runtime/grammar/alternatives.c \
 	runtime/grammar/brackets.c \
+	runtime/grammar/chart_mapping.c \
+	runtime/grammar/chart_mapping.h \
 	runtime/grammar/compile.c \
 	runtime/grammar/compiled.h \
 	runtime/grammar/components.c \
@@ -220,17 +246,40 @@ libcore_la_SOURCES = \
 	runtime/grammar/flatten.h \
 	runtime/grammar/grammar.c \
 	runtime/grammar/grammar.h \
+	runtime/grammar/hiding.c \
 	runtime/grammar/indexes.c \
+	runtime/grammar/lexical.c \
+	runtime/grammar/lexical.h \
+	runtime/grammar/mrs_layout.c \
+	runtime/grammar/mrs_layout.h \
 	runtime/grammar/names.c \
 	runtime/grammar/names.h \
+	runtime/grammar/patterns.c \
+	runtime/grammar/patterns.h \
+	runtime/grammar/property_map.c \
+	runtime/grammar/property_map.h \
 	runtime/grammar/quick_check.c \
 	runtime/grammar/quick_check.h \
 	runtime/grammar/restrictor.c \
 	runtime/grammar/restrictor.h \
+	runtime/grammar/rule_compiler.c \
+	runtime/grammar/rule_compiler.h \
+	runtime/grammar/rule_graph.c \
+	runtime/grammar/rule_graph.h \
 	runtime/grammar/rule_yield.c \
+	runtime/grammar/settings.c \
+	runtime/grammar/settings.h \
+	runtime/grammar/spelling.c \
+	runtime/grammar/spelling.h \
 	runtime/grammar/start.c \
+	runtime/grammar/survey.c \
 	runtime/grammar/sync_sides.c \
 	runtime/grammar/sync_text.c \
+	runtime/grammar/text_rules.c \
+	runtime/grammar/text_rules.h \
+	runtime/grammar/triggers.c \
+	runtime/grammar/triggers.h \
+	runtime/grammar/type_declaration.c \
 	runtime/grammar/yield.c \
 	runtime/grammar/yield.h \
 	runtime/language/ambiguity.c \
@@ -324,19 +373,32 @@ libcore_la_SOURCES = \
 	runtime/search/ranking.h \
 	runtime/term/bag.c \
 	runtime/term/bag.h \
+	runtime/term/constraints.c \
+	runtime/term/description.c \
+	runtime/term/description.h \
 	runtime/term/formula.c \
 	runtime/term/formula.h \
 	runtime/term/formula_text.c \
 	runtime/term/heap.c \
 	runtime/term/heap.h \
+	runtime/term/hierarchy.c \
+	runtime/term/mrs.c \
+	runtime/term/mrs.h \
+	runtime/term/mrs_reader.c \
 	runtime/term/print.c \
 	runtime/term/program.c \
 	runtime/term/program.h \
+	runtime/term/program_compiler.c \
+	runtime/term/reader.c \
+	runtime/term/reader.h \
 	runtime/term/reducer.h \
 	runtime/term/snapshot.c \
 	runtime/term/snapshot.h \
 	runtime/term/term.c \
 	runtime/term/term.h \
+	runtime/term/type_features.c \
+	runtime/term/typed.c \
+	runtime/term/types.h \
 	runtime/train/fitting.c \
 	runtime/train/likelihood.c \
 	runtime/train/rule_weights.c \

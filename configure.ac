@@ -12,7 +12,7 @@ AC_CHECK_PROG([BISON], [bison], [bison], [false])
 AS_IF([test ! -f "$srcdir/lang/syntax/parser.c" && { test "$FLEX" = false || test "$BISON" = false; }],
       [AC_MSG_ERROR([vlot needs flex and bison, unless it is built from a release's tarball])])
 
-PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.13 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs libffi])
+PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.13 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs libffi libpcre2-8])
 # Only its headers are used here. The library is opened when an archive is.
 PKG_CHECK_MODULES([ARCHIVE], [libarchive])
 LIBRARIES_CFLAGS="$LIBRARIES_CFLAGS $ARCHIVE_CFLAGS"

@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 apt-get update
 DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends build-essential pkg-config \
-    libutf8proc-dev libjansson-dev zlib1g-dev libtommath-dev libxxhash-dev liblbfgs-dev libedit-dev libffi-dev \
+    libutf8proc-dev libpcre2-dev libjansson-dev zlib1g-dev libtommath-dev libxxhash-dev liblbfgs-dev libedit-dev libffi-dev \
     libarchive-dev
 mkdir -p vlot
 tar -xzf vlot.tar.gz -C vlot --strip-components 1

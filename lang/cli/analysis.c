@@ -95,7 +95,7 @@ const Analysis *analyse_line(Line *line) {
             : analyse(arena, line->grammar, kind,
                       kind == INPUT_MEANING
                           ? invocation->vm->frontend.read_term(arena, source, TERM_BAG)
-                          : term_of_words(arena, source->text, (Location){source, 0}),
+                          : term_of_text(arena, source->text, (Location){source, 0}),
                       &options);
     const bool is_done = give_count(line, analysis->forest);
     report_obstacles(line, analysis);

@@ -21,7 +21,7 @@ static void print_derivation(Line *line, const Forest *forest, Derivation deriva
         text_format(&text, "  %s\n", term_string(scratch, semantics));
     }
     KBestMeanings *meanings = meanings_of_derivation(scratch, analysis, derivation);
-    const Term *bag = analysis->grammar->has_predicates ? meanings_next(meanings) : NULL;
+    const Term *bag = has_meanings(analysis->grammar) ? meanings_next(meanings) : NULL;
     for (uint64_t shown = 0; bag != NULL && bag->size > 1; bag = meanings_next(meanings)) {
         if (shown++ == line->wanted) {
             print_text(line->invocation, &text);

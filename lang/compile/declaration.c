@@ -51,17 +51,57 @@ static void compile_grammar(Compiler *compiler, const Syntax *node) {
     compiler->body->free = is_global ? grammar : grammar + 1;
 }
 
+/* A part that is left out is nil. */
+static void push_term(Compiler *compiler, const Syntax *term) {
+    if (term->kind == SYNTAX_NOTHING) {
+        emit_value(compiler, take_register(compiler), NIL);
+    } else {
+        lower_term(&compiler->lowering, term);
+        push_lowered(compiler, term);
+    }
+}
+
 static void compile_setting(Compiler *compiler, const char *builtin, const Syntax *node) {
     const Register callee = begin_addition(compiler, builtin, node);
     for_each_syntax (part, node) {
         if (node->kind == SYNTAX_USE) {
             compile_pushed(compiler, part);
         } else {
-            lower_term(&compiler->lowering, part);
-            push_lowered(compiler, part);
+            push_term(compiler, part);
         }
     }
     end_addition(compiler, callee, node);
+}
+
+static void compile_type(Compiler *compiler, const Syntax *node) {
+    const Register callee = begin_addition(compiler, "%type", node);
+    const Syntax *supertypes = node->first->next;
+    compiler->lowering.declares_features = true;
+    push_term(compiler, node->first);
+    compiler->lowering.declares_features = false;
+    push_term(compiler, supertypes);
+    const Syntax subtypes = {.kind = SYNTAX_CHOICE,
+                             .offset = supertypes->next->offset,
+                             .first = supertypes->next->first};
+    push_term(compiler, subtypes.first == NULL ? supertypes->next : &subtypes);
+    end_addition(compiler, callee, node);
+}
+
+/* Each is a call of its own, so that an error has its place. */
+static void compile_each_setting(Compiler *compiler, const Syntax *node) {
+    const bool is_spelling = node->kind == SYNTAX_SPELL;
+    for (const Syntax *part = is_spelling ? node->first->next : node->first; part != NULL;
+         part = part->next) {
+        const Register callee = begin_addition(compiler, is_spelling ? "%spell" : "%set", node);
+        const Syntax *first = part;
+        push_term(compiler, part);
+        if (is_spelling) {
+            part = part->next;
+            push_term(compiler, part);
+            push_term(compiler, node->first);
+        }
+        end_addition(compiler, callee, first);
+    }
 }
 
 /* Lists the variables that an expression reads, leaving out those that its own patterns bind. */
@@ -139,13 +179,9 @@ static void compile_rule(Compiler *compiler, const Syntax *node) {
     const Syntax *name = node->first;
     const Syntax *mother = name->next;
     for (const Syntax *side = mother->next; side != NULL; side = side->next) {
-        const Register callee = begin_addition(compiler, "%rule", node);
-        if (name->kind == SYNTAX_NOTHING) {
-            emit_value(compiler, take_register(compiler), NIL);
-        } else {
-            lower_term(&compiler->lowering, name);
-            push_lowered(compiler, name);
-        }
+        const Register callee =
+            begin_addition(compiler, node->detail != 0 ? "%lexical rule" : "%rule", node);
+        push_term(compiler, name);
         push_side(compiler, mother, side);
         end_addition(compiler, callee, side == mother->next ? node : side);
     }
@@ -158,7 +194,8 @@ static void compile_entry(Compiler *compiler, const Syntax *node) {
         complain(compiler, node, "an entry can have at most %d companions", PART_LIMIT - 1);
     }
     for_each_syntax (part, node) {
-        push_side(compiler, part->first, part->first->next);
+        push_term(compiler, part->first);
+        push_side(compiler, part->first->next, part->first->next->next);
     }
     end_addition(compiler, callee, node);
 }
@@ -187,6 +224,13 @@ void compile_declaration(Compiler *compiler, const Syntax *node) {
         break;
     case SYNTAX_RULE:
         compile_rule(compiler, node);
+        break;
+    case SYNTAX_TYPE:
+        compile_type(compiler, node);
+        break;
+    case SYNTAX_SET:
+    case SYNTAX_SPELL:
+        compile_each_setting(compiler, node);
         break;
     case SYNTAX_TEMPLATES:
         compile_templates(compiler, node);

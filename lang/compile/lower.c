@@ -1,6 +1,7 @@
 #include "lang/compile/lower.h"
 
 #include "lang/compile/compile.h"
+#include "runtime/term/mrs.h"
 #include "runtime/vm/term_value.h"
 
 static Context *context_of(const Lowering *lowering) {
@@ -45,11 +46,20 @@ static uint32_t lower_children(Lowering *lowering, const Syntax *node, TermKind 
 
 static void lower_feature(Lowering *lowering, const Syntax *feature) {
     const Syntax *name = feature->first;
+    const bool could_declare = lowering->declares_features;
     const uint32_t mark = term_open(&lowering->builder, TERM_FEATURE, name->symbol);
+    lowering->builder.items[mark].flags = feature->detail;
+    if (feature->detail == TERM_DECLARED && !lowering->declares_features) {
+        diagnose(context_of(lowering), place(lowering, feature),
+                 "a colon declares a feature, just after a type's own name; to give one a value, "
+                 "write =");
+    }
+    lowering->declares_features = false;
     if (is_spliced(name)) {
         add_hole(lowering, name, HOLE_NAME);
     }
     lower_term(lowering, name->next);
+    lowering->declares_features = could_declare;
     term_close(&lowering->builder, mark);
 }
 
@@ -86,13 +96,17 @@ static void lower_structure(Lowering *lowering, const Syntax *node) {
 
 static void lower_alternatives(Lowering *lowering, const Syntax *node) {
     for_each_syntax (member, node) {
-        if (member->kind == SYNTAX_CHOICE) {
+        if (member->kind == SYNTAX_CHOICE && member->detail != TERM_NEGATED) {
             lower_alternatives(lowering, member);
-        } else if (is_constant(member) || is_spliced(member)) {
+        } else if (is_constant(member) || is_spliced(member) ||
+                   (node->detail != TERM_NEGATED && member->kind != SYNTAX_VARIABLE &&
+                    !lowering->is_pattern)) {
             lower_at(lowering, member, HOLE_ALTERNATIVES);
         } else {
-            diagnose(context_of(lowering), place(lowering, member),
-                     "only constants can be alternatives");
+            diagnose(context_of(lowering), place(lowering, member), "%s",
+                     node->detail == TERM_NEGATED ? "only constants can be negated"
+                     : lowering->is_pattern ? "in a pattern, only constants can be alternatives"
+                                            : "a variable cannot be one of several alternatives");
         }
     }
 }
@@ -101,10 +115,11 @@ static void lower_choice(Lowering *lowering, const Syntax *node) {
     TermBuilder *builder = &lowering->builder;
     const uint32_t splices_before = lowering->splices.count;
     const uint32_t mark = term_open(builder, TERM_CHOICE, NO_SYMBOL);
+    builder->items[mark].flags = node->detail;
     lower_alternatives(lowering, node);
     close_unordered(lowering, mark, splices_before);
-    if (builder->count == mark + 2) {
-        builder->items[mark] = vector_pop(builder);
+    if (lowering->splices.count == splices_before) {
+        term_drop_single_choice(builder, mark);
     }
 }
 
@@ -339,7 +354,10 @@ void lower_variables(Lowering *lowering, const Symbols *variables) {
 }
 
 const Term *compile_term_text(Arena *arena, const Source *source, TermKind kind) {
-    Lowering lowering = {source, {.arena = arena}, {0}, false};
+    if (kind == TERM_BAG && looks_like_mrs(source->text)) {
+        return mrs_read(arena, source);
+    }
+    Lowering lowering = {source, .builder = {.arena = arena}};
     lower_term(&lowering, parse_source(arena, source, kind == TERM_BAG ? GOAL_BAG : GOAL_TERM));
     if (lowering.splices.count > 0) {
         diagnose(arena_context(arena), place(&lowering, lowering.splices.items[0]),

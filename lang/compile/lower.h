@@ -14,8 +14,9 @@ typedef VECTOR(const Syntax *) SyntaxList;
 typedef struct {
     const Source *source;
     TermBuilder builder;
-    SyntaxList splices; /* the expression for each hole */
-    bool is_pattern;    /* of a `match`, where daughters are not a rule's */
+    SyntaxList splices;     /* the expression for each hole */
+    bool is_pattern;        /* of a `match`, where daughters are not a rule's */
+    bool declares_features; /* at the top of a type's own brackets */
 } Lowering;
 
 /* Adds a term, a BAG or a TREE_PATTERN. */

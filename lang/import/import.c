@@ -22,6 +22,7 @@ static const struct {
     {".fcfg", import_features}, {".gr", import_weighted},
     {".pl", import_dcg},        {".dcg", import_dcg},
     {".pro", import_dcg},       {".mrg", import_treebank},
+    {".tdl", import_tdl},
 };
 
 static uint32_t find_format(const char *path) {

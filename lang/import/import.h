@@ -25,6 +25,7 @@ typedef enum { NLTK_PLAIN, NLTK_PROBABILITIES, NLTK_FEATURES } NltkFormat;
 void import_nltk(Grammar *grammar, const Source *source, NltkFormat format);
 void import_weighted(Grammar *grammar, const Source *source);
 void import_dcg(Grammar *grammar, const Source *source);
+void import_tdl(Grammar *grammar, const Source *source);
 
 /*
  * Reads a regular tree grammar or a synchronous grammar. The source must last as long as the

@@ -40,7 +40,7 @@ static Verdict try_as(Context *context, Slice text, SyntaxGoal goal, uint32_t *e
     if (protect(context, parse, &attempt)) {
         return attempt.declares ? FITS_A_GRAMMAR : FITS;
     }
-    *error_offset = context->failure.places[0].offset;
+    *error_offset = context->failure.places[0].location.offset;
     return context->failure.wants_more ? UNFINISHED : WRONG;
 }
 

@@ -33,7 +33,8 @@ static const Keyword declarations[] = {
     {"default", TOKEN_DEFAULT}, {"extend", TOKEN_EXTEND},      {"grammar", TOKEN_GRAMMAR},
     {"head", TOKEN_HEAD},       {"lexicon", TOKEN_LEXICON},    {"rule", TOKEN_RULE},
     {"sort", TOKEN_SORT},       {"start", TOKEN_START},        {"use", TOKEN_USE},
-    {"sync", TOKEN_SYNC},       {"features", TOKEN_TEMPLATES}, {NULL, TOKEN_NAME},
+    {"sync", TOKEN_SYNC},       {"features", TOKEN_TEMPLATES}, {"set", TOKEN_SET},
+    {"spell", TOKEN_SPELL},     {"type", TOKEN_TYPE},          {NULL, TOKEN_NAME},
 };
 
 static const Keyword literals[] = {{"term", TOKEN_TERM}, {"sem", TOKEN_SEM}, {NULL, TOKEN_NAME}};
@@ -112,7 +113,8 @@ static void follow_modes(Nest *nest, int kind) {
         end_statement(nest);
     } else if (IS_ONE_OF(kind, TOKEN_RULE, TOKEN_SYNC_RULE, TOKEN_ENTRY)) {
         nest->in_terms = nest->in_rule = true;
-    } else if (IS_ONE_OF(kind, TOKEN_START, TOKEN_SORT, TOKEN_DEFAULT, TOKEN_HEAD) ||
+    } else if (IS_ONE_OF(kind, TOKEN_START, TOKEN_SORT, TOKEN_DEFAULT, TOKEN_HEAD, TOKEN_SET,
+                         TOKEN_SPELL, TOKEN_TYPE) ||
                (nest->in_rule && (kind == '|' || kind == TOKEN_WITH))) {
         nest->in_terms = true;
     } else if (IS_ONE_OF(kind, TOKEN_WHERE, '@', TOKEN_GIVES)) {
@@ -160,8 +162,8 @@ static bool line_goes_on(const Reader *reader, Token next) {
     const Nest *nest = innermost(reader);
     const int last = reader->previous.kind;
     if (IS_ONE_OF(last, TOKEN_ARROW, TOKEN_GIVES, TOKEN_PAIRS_WITH, '|', ',', '&', '=', ':', '@',
-                  TOKEN_WHERE, TOKEN_WITH) ||
-        IS_ONE_OF(next.kind, '|', '@', '.', TOKEN_ARROW, TOKEN_GIVES, TOKEN_PAIRS_WITH) ||
+                  TOKEN_WHERE, TOKEN_WITH, TOKEN_APPEND) ||
+        IS_ONE_OF(next.kind, '|', '&', '@', '.', TOKEN_ARROW, TOKEN_GIVES, TOKEN_PAIRS_WITH) ||
         spells(reader, next, "where") || spells(reader, next, "else") ||
         spells(reader, next, "catch") || (nest->in_rule && spells(reader, next, "with"))) {
         return true;
@@ -204,6 +206,12 @@ static bool begins_declaration(Reader *reader, Token token) {
         return IS_ONE_OF(next.kind, TOKEN_NAME, TOKEN_NUMBER, TOKEN_STRING) && !next.begins_line &&
                look_up(reader, next, reserved) == TOKEN_NAME;
     }
+    /* These are common as a script's own names, so only a name or a splice may follow. */
+    if (IS_ONE_OF(look_up(reader, token, declarations), TOKEN_SET, TOKEN_SPELL, TOKEN_TYPE)) {
+        return !next.begins_line && look_up(reader, next, reserved) == TOKEN_NAME &&
+               IS_ONE_OF(next.kind, TOKEN_NAME, TOKEN_NUMBERED_NAME, TOKEN_NUMBER, TOKEN_STRING,
+                         TOKEN_STRING_START, TOKEN_SPLICED_NAME, TOKEN_SPLICE);
+    }
     const bool touches = next.span.start == token.span.end;
     return !IS_ONE_OF(next.kind, '=', '.', TOKEN_ADD_TO) &&
            !(touches && IS_ONE_OF(next.kind, '(', '['));
@@ -213,6 +221,13 @@ static int classify_name(Reader *reader, Token token, bool begins_statement) {
     const Nest *nest = innermost(reader);
     if (reader->previous.kind == '.') {
         return TOKEN_NAME;
+    }
+    if (reader->previous.kind == TOKEN_LEXICAL) {
+        return TOKEN_RULE;
+    }
+    if (begins_statement && spells(reader, token, "lexical") && !nest->is_sync &&
+        spells(reader, peek(reader), "rule") && !peek(reader).begins_line) {
+        return TOKEN_LEXICAL;
     }
     if (begins_statement && look_up(reader, token, declarations) != TOKEN_NAME &&
         begins_declaration(reader, token)) {
@@ -243,6 +258,11 @@ static int classify(Reader *reader, Token token, bool begins_statement) {
     if (nest->in_rule && nest->statement.kind == TOKEN_ENTRY && last != ':' &&
         spells(reader, token, "with")) {
         return TOKEN_WITH;
+    }
+    if (nest->in_rule && nest->statement.kind == TOKEN_ENTRY && nest->in_terms &&
+        IS_ONE_OF(last, TOKEN_STRING, TOKEN_STRING_END, TOKEN_VARIABLE, TOKEN_SPLICED_NAME, ')') &&
+        spells(reader, token, "as")) {
+        return TOKEN_AS;
     }
     if (nest->in_terms) {
         return classify_in_terms(reader, token);
@@ -320,7 +340,7 @@ static Token peek_past(Reader *reader) {
 /* Among declarations, a block's value can begin with a string or a variable too. */
 static bool begins_entry(Reader *reader, Token token) {
     if (token.kind == TOKEN_VARIABLE) {
-        return peek_past(reader).kind == ':';
+        return peek_past(reader).kind == ':' || spells(reader, peek_past(reader), "as");
     }
     if (IS_ONE_OF(token.kind, TOKEN_STRING, TOKEN_STRING_START)) {
         return !IS_ONE_OF(peek_past(reader).kind, '}', '+', '.');

@@ -69,6 +69,21 @@ static Syntax *repeated(Reader *reader, Span span, Syntax *daughter, unsigned fl
     return detailed(is_group ? daughter : NODE(OPTIONS, span, NODE(DAUGHTERS, span, daughter)), flags);
 }
 
+/* `a.b=v` is `a=[b=v]`. The names come last first. */
+static Syntax *at_path(Reader *reader, Syntax *name, Syntax *value) {
+    for (;;) {
+        Syntax *outer = name->next;
+        const Span span = {name->offset, name->offset};
+        name->next = NULL;
+        Syntax *feature = NODE(FEATURE, span, name, value);
+        if (outer == NULL) {
+            return feature;
+        }
+        value = NODE(STRUCTURE, span, LEAF(VARIABLE, span, NO_SYMBOL), NODE(GROUP, span, feature));
+        name = outer;
+    }
+}
+
 #define OWN_NAME(span, text) LEAF(NAME, span, symbol_of(reader->context, text))
 
 /* As `let f = (fn(c) => fn(x) => call(c, x))(find(library, "f", types))`, so that it has named parameters and help. */
@@ -131,11 +146,12 @@ static void syntax_error(const Span *span, Reader *reader, const char *message) 
 %token <Symbol> STRING_START STRING_MIDDLE STRING_END "the rest of the string"
 %token SPLICE "'$('" ANONYMOUS "'_'" ARGUMENTS "arguments" FEATURES "features"
 %token MAP "a map" PREDICATES "predicates"
-%token ARROW "'->'" GIVES "'=>'" PAIRS_WITH "'<=>'" EQUAL NOT_EQUAL AT_MOST AT_LEAST FLOOR_DIVIDE POWER
+%token ARROW "'->'" GIVES "'=>'" PAIRS_WITH "'<=>'" EQUAL NOT_EQUAL AT_MOST AT_LEAST FLOOR_DIVIDE POWER APPEND
 %token ADD_TO SUBTRACT_FROM MULTIPLY_BY DIVIDE_BY
 %token AND AS "'as'" BREAK CATCH "'catch'" CONTINUE ELSE "'else'" FALSE FN FOR "'for'" IF "'if'"
 %token IMPORT IN "'in'" LET MATCH NIL NOT OR PRIVATE RETURN THROW TRUE TRY WHERE "'where'" WHILE
-%token DEFAULT EXTEND FOREIGN GRAMMAR HEAD LEXICON RULE SEM SORT START SYNC SYNC_RULE TEMPLATES TERM USE WITH "'with'"
+%token DEFAULT EXTEND FOREIGN GRAMMAR HEAD LEXICAL LEXICON RULE SEM SET SORT SPELL START SYNC SYNC_RULE
+%token TEMPLATES TERM TYPE USE WITH "'with'"
 
 %type <Syntax *> statement action declaration block expression operand conditional function body
 %type <Syntax *> string argument parameter key arm arm_body pattern targets name condition
@@ -143,11 +159,12 @@ static void syntax_error(const Span *span, Reader *reader, const char *message) 
 %type <Syntax *> term choice element primary structure atom splice feature feature_name
 %type <Syntax *> arguments features state link sync_side token placed spelling
 %type <Syntax *> templates template head loop type result definition
+%type <Syntax *> rule appended entry_name supertypes subtypes
 %type <Chain> tokens at_foot yield gapped weights template_lines clauses typed_names typed_list
 %type <Chain> statements lines arms arm_lines expressions expression_list call_arguments
 %type <Chain> argument_list parameters parameter_list pairs pair_list names string_parts
 %type <Chain> sides parts words daughters options terms term_list both alternatives elements
-%type <Chain> conjuncts daughter_conjuncts feature_list feature_names
+%type <Chain> conjuncts daughter_conjuncts feature_list feature_names changes path
 %type <unsigned> assignment
 
 %precedence GIVES
@@ -413,14 +430,30 @@ declaration
     | DEFAULT term { $$ = NODE(DEFAULT, @2, $2); }
     | SORT feature_name '=' choice { $$ = NODE(SORT, @2, $2, $4); }
     | HEAD feature_names { $$ = OVER(HEAD, @$, $2); }
-    | RULE term ARROW sides { $$ = OVER(RULE, @$, prepend(LEAF(NOTHING, @1, NO_SYMBOL), prepend($2, $4))); }
-    | RULE atom ':' term ARROW sides { $$ = OVER(RULE, @$, prepend($2, prepend($4, $6))); }
+    | SET term_list { $$ = OVER(SET, @2, $2); }
+    | SPELL feature_name ':' changes { $$ = OVER(SPELL, @2, prepend($2, $4)); }
+    | TYPE structure supertypes subtypes { $$ = NODE(TYPE, @2, $2, $3, $4); }
+    | rule
+    | LEXICAL rule { $$ = detailed($2, 1); }
     | ENTRY parts { $$ = OVER(ENTRY, @$, $2); }
     | SYNC NAME block { $$ = named(NODE(SYNC, @2, $3), $2); }
     | SYNC_RULE state ARROW sync_side { $$ = NODE(RULE, @$, NULL, $2, $4); }
     | SYNC_RULE feature_name ':' state ARROW sync_side { $$ = NODE(RULE, @$, $2, $4, $6); }
     | TEMPLATES NAME templates { $$ = named(NODE(TEMPLATES, @2, $3), $2); }
     ;
+
+rule
+    : RULE term ARROW sides { $$ = OVER(RULE, @$, prepend(LEAF(NOTHING, @1, NO_SYMBOL), prepend($2, $4))); }
+    | RULE atom ':' term ARROW sides { $$ = OVER(RULE, @$, prepend($2, prepend($4, $6))); }
+    ;
+
+changes
+    : words_item ARROW words_item { $$ = chain_add(ONE($1), $3); }
+    | changes ',' words_item ARROW words_item { $$ = chain_add(chain_add($1, $3), $5); }
+    ;
+
+supertypes: %empty { $$ = NULL; } | ':' term { $$ = $2; } ;
+subtypes: %empty { $$ = NULL; } | '=' alternatives { $$ = OVER(GROUP, @2, $2); } ;
 
 templates
     : '{' template_lines '}' { $$ = OVER(BLOCK, @$, $2); }
@@ -538,10 +571,12 @@ parts
     | parts WITH part { $$ = chain_add($1, $3); }
     ;
 
-part: words ':' term predicates test weight {
-          Syntax *side = NODE(SIDE, @$, OVER(GROUP, @1, $1), $4, $5, $6);
-          $$ = NODE(GROUP, @$, $3, side);
+part: words entry_name ':' term predicates test weight {
+          Syntax *side = NODE(SIDE, @$, OVER(GROUP, @1, $1), $5, $6, $7);
+          $$ = NODE(GROUP, @$, $2, $4, side);
       } ;
+
+entry_name: %empty { $$ = NULL; } | AS feature_name { $$ = $2; } ;
 
 words
     : spelling { $$ = ONE($1); }
@@ -627,8 +662,13 @@ term_list
 
 term: both { $$ = join(reader, SYNTAX_BOTH, @$, $1); } ;
 both
-    : choice { $$ = ONE($1); }
-    | both '&' choice { $$ = chain_add($1, $3); }
+    : appended { $$ = ONE($1); }
+    | both '&' appended { $$ = chain_add($1, $3); }
+    ;
+
+appended
+    : choice
+    | choice APPEND appended { $$ = NODE(STRUCTURE, @$, LEAF(NAME, @2, SYMBOL_APPEND), NODE(ARGUMENTS, @$, $1, $3)); }
     ;
 
 choice: alternatives { $$ = join(reader, SYNTAX_CHOICE, @$, $1); } ;
@@ -640,6 +680,7 @@ alternatives
 primary
     : structure
     | '(' term ')' { $$ = $2; }
+    | '!' primary { $$ = detailed(NODE(CHOICE, @$, $2), TERM_NEGATED); }
     | '+' { $$ = LEAF(NAME, @$, SYMBOL_PLUS); }
     | '-' { $$ = LEAF(NAME, @$, SYMBOL_MINUS); }
     | '-' NUMBER { $$ = LEAF(NUMBER, @$, negated(reader, $2)); }
@@ -680,9 +721,15 @@ feature_list
     ;
 
 feature
-    : feature_name '=' term { $$ = NODE(FEATURE, @$, $1, $3); }
-    | '+' feature_name { $$ = NODE(FEATURE, @$, $2, LEAF(NAME, @1, SYMBOL_PLUS)); }
-    | '-' feature_name { $$ = NODE(FEATURE, @$, $2, LEAF(NAME, @1, SYMBOL_MINUS)); }
+    : path '=' term { $$ = at_path(reader, $1.first, $3); }
+    | feature_name ':' term { $$ = detailed(NODE(FEATURE, @$, $1, $3), TERM_DECLARED); }
+    | '+' path { $$ = at_path(reader, $2.first, LEAF(NAME, @1, SYMBOL_PLUS)); }
+    | '-' path { $$ = at_path(reader, $2.first, LEAF(NAME, @1, SYMBOL_MINUS)); }
+    ;
+
+path
+    : feature_name { $$ = ONE($1); }
+    | path '.' feature_name { $$ = prepend($3, $1); }
     ;
 
 feature_name

@@ -141,6 +141,7 @@ QUOTE       \xE2\x80[\x9C\x9D]
 ">="                        GIVE(TOKEN_AT_LEAST);
 "//"                        GIVE(TOKEN_FLOOR_DIVIDE);
 "**"                        GIVE(TOKEN_POWER);
+"++"                        GIVE(TOKEN_APPEND);
 "+="                        GIVE(TOKEN_ADD_TO);
 "-="                        GIVE(TOKEN_SUBTRACT_FROM);
 "*="                        GIVE(TOKEN_MULTIPLY_BY);
@@ -154,7 +155,7 @@ QUOTE       \xE2\x80[\x9C\x9D]
                                 }
                                 BEGIN(STRING_REST);
                             }
-[][<>+*/%=,.:|&@?^~-]        GIVE(yytext[0]);
+[][<>+*/%=,.:|&@?!^~-]      GIVE(yytext[0]);
 '[^'\n]*                    { BEGIN_TOKEN; return close_string(reader, TOKEN_STRING, false); }
 .|[\xC0-\xF7]{TAIL}{1,3}    report_stray(reader, MATCHED(0), HERE);
 <<EOF>>                     { reader->scanned.span.start = reader->offset; return TOKEN_END; }

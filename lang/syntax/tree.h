@@ -58,8 +58,11 @@ typedef enum {
     SYNTAX_USE,       /* expression */
     SYNTAX_DEFAULT,   /* term */
     SYNTAX_HEAD,      /* names */
-    SYNTAX_RULE,      /* name, mother, sides... */
-    SYNTAX_ENTRY,     /* parts, each a GROUP of its mother and one side */
+    SYNTAX_SET,       /* terms */
+    SYNTAX_SPELL,     /* name, and then a stem and a form for each change */
+    SYNTAX_TYPE,      /* its name with what it declares, its supertypes, a GROUP of subtypes */
+    SYNTAX_RULE,      /* name, mother, sides...; the detail is whether it is lexical */
+    SYNTAX_ENTRY,     /* parts, each a GROUP of its name, its mother and one side */
     SYNTAX_TEMPLATES, /* a BLOCK of TEMPLATE, USE and LET */
     SYNTAX_TEMPLATE,  /* a GROUP of clauses (FOR, LET or a condition), then head and value, or a
                          BLOCK */
@@ -70,8 +73,8 @@ typedef enum {
     SYNTAX_SPLICE,    /* expression */
     SYNTAX_STRUCTURE, /* name, perhaps ARGUMENTS, perhaps a GROUP of features */
     SYNTAX_ARGUMENTS,
-    SYNTAX_FEATURE, /* name, value */
-    SYNTAX_CHOICE,
+    SYNTAX_FEATURE, /* name, value; the detail has the Term's flags */
+    SYNTAX_CHOICE,  /* likewise */
     SYNTAX_BOTH,
     SYNTAX_TERM_LIST, /* elements; the detail says whether the last is the tail */
     SYNTAX_BAG,

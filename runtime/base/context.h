@@ -46,6 +46,8 @@ enum {
     NESTING_LIMIT = 1000,
     /* Later errors in one run are mostly echoes of the first. */
     ERROR_LIMIT = 20,
+    /* The same, for a reader that can go on after an error without causing more. */
+    MOST_ERRORS = 100,
 };
 
 #if defined(__SANITIZE_ADDRESS__)
@@ -81,11 +83,14 @@ typedef struct {
     bool wants_more;    /* a syntax error at the very end of the text */
     bool traced;        /* whether `report` already has the script's stack trace */
     uint32_t errors;    /* diagnosed, and not yet raised */
+    bool has_no_echoes; /* so that MOST_ERRORS are shown */
+    uint32_t excused;   /* so many of those do not yet make `fail_if_diagnosed` fail */
     char message[1024]; /* the first error, without its place */
-    char report[16384]; /* all that the user is shown */
+    char report[49152]; /* all that the user is shown */
     struct {
-        uint32_t offset, start; /* in the source, and in `report` */
-    } places[ERROR_LIMIT + 1];
+        Location location;
+        uint32_t start; /* in `report` */
+    } places[MOST_ERRORS + 1];
 } Failure;
 
 /* One independent instance of vlot. Nearly every function reaches it, often through an arena. */

@@ -99,18 +99,20 @@ static Report report_of(Context *context) {
 }
 
 /* Errors are found in the order of compiling, and shown in that of the file. */
-static void insert_in_order(Failure *failure, uint32_t offset, const char *error) {
+static void insert_in_order(Failure *failure, Location location, const char *error) {
     const uint32_t used = (uint32_t)strlen(failure->report);
     const uint32_t length =
         used + strlen(error) < sizeof failure->report ? (uint32_t)strlen(error) : 0;
     uint32_t start = used;
     uint32_t at = failure->errors++;
-    for (; at > 0 && failure->places[at - 1].offset > offset; at--) {
+    for (; at > 0 && failure->places[at - 1].location.source == location.source &&
+           failure->places[at - 1].location.offset > location.offset;
+         at--) {
         start = failure->places[at - 1].start;
         failure->places[at] = failure->places[at - 1];
         failure->places[at].start += length;
     }
-    failure->places[at].offset = offset;
+    failure->places[at].location = location;
     failure->places[at].start = start;
     memmove(failure->report + start + length, failure->report + start, used - start + 1);
     memcpy(failure->report + start, error, length);
@@ -131,7 +133,7 @@ static void record(Context *context, FailureKind kind, Location location, const 
     }
     char error[MESSAGE_SIZE] = "";
     write_message((Report){error, sizeof error}, location, "", message);
-    insert_in_order(failure, location.source == NULL ? NONE : location.offset, error);
+    insert_in_order(failure, location, error);
 }
 
 void fail(Context *context, FailureKind kind, Location location, const char *format, ...) {
@@ -158,13 +160,13 @@ void diagnose(Context *context, Location location, const char *format, ...) {
     va_start(arguments, format);
     record(context, FAILURE_ERROR, location, format, arguments);
     va_end(arguments);
-    if (context->failure.errors == ERROR_LIMIT) {
-        fail(context, FAILURE_ERROR, NOWHERE, "stopped after %d errors", ERROR_LIMIT);
+    if (context->failure.errors >= (context->failure.has_no_echoes ? MOST_ERRORS : ERROR_LIMIT)) {
+        fail(context, FAILURE_ERROR, NOWHERE, "stopped after %u errors", context->failure.errors);
     }
 }
 
 void fail_if_diagnosed(Context *context) {
-    if (context->failure.errors > 0) {
+    if (context->failure.errors > context->failure.excused) {
         unwind(context);
     }
 }

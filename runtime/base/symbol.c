@@ -4,8 +4,10 @@
 #include <string.h>
 
 void symbols_create(Context *context) {
-    static const char *const reserved[] = {"\xFF", "\xFF<>", "\xFF|", "+",   "-",         "<>",
-                                           "()",   "(+)",    "{}",    "{+}", "(any word)"};
+    static const char *const reserved[] = {"\xFF",       "\xFF<>",  "\xFF|", "+",      "-",
+                                           "<>",         "()",      "(+)",   "{}",     "{+}",
+                                           "(any word)", "(label)", "(mrs)", "(span)", "++"};
+    static_assert(COUNT_OF(reserved) == FIRST_FREE_SYMBOL, "symbol.h has one for each");
     context->symbols = arena_new(context->permanent, Interner);
     context->symbols->arena = context->permanent;
     for (size_t i = 0; i < COUNT_OF(reserved); i++) {

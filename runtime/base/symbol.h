@@ -23,6 +23,13 @@ enum {
     SYMBOL_JOINED_SET,
     /* The name of an open entry's one daughter, whose argument is the word. */
     SYMBOL_ANY_WORD,
+    /* For runtime/term/mrs.h: the feature that holds a variable's label in generation, the name of
+     * the member with the top, and the feature with a predication's characters. */
+    SYMBOL_LABEL,
+    SYMBOL_MRS,
+    SYMBOL_SPAN,
+    SYMBOL_APPEND, /* the name of `a ++ b` */
+    FIRST_FREE_SYMBOL,
 };
 
 void symbols_create(Context *context);

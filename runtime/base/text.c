@@ -260,3 +260,38 @@ Slice normalise(Arena *arena, Slice text, Location start) {
     utf8proc_decompose(bytes, size, buffer, count, options);
     return (Slice){(const char *)buffer, (size_t)utf8proc_reencode(buffer, count, options)};
 }
+
+bool is_punctuation(int32_t code_point) {
+    const utf8proc_category_t category = utf8proc_category(code_point);
+    return category >= UTF8PROC_CATEGORY_PD && category <= UTF8PROC_CATEGORY_PO;
+}
+
+int32_t to_lower_case(int32_t code_point) {
+    return utf8proc_tolower(code_point);
+}
+
+Symbol symbol_in_lower_case(Context *context, Symbol symbol) {
+    bool has_capital = false;
+    for (Slice rest = symbol_slice(context, symbol); rest.length > 0 && !has_capital;) {
+        const int32_t character = slice_next_character(&rest);
+        has_capital = utf8proc_tolower(character) != character;
+    }
+    if (!has_capital) {
+        return symbol;
+    }
+    Text small = {.arena = arena_open(context)};
+    for (Slice rest = symbol_slice(context, symbol); rest.length > 0;) {
+        text_add_character(&small, utf8proc_tolower(slice_next_character(&rest)));
+    }
+    symbol = symbol_intern(context, small.items, small.count);
+    arena_close(small.arena);
+    return symbol;
+}
+
+uint32_t count_words(Slice text) {
+    uint32_t count = 0;
+    for (Slice word; slice_next_word(&text, &word);) {
+        count++;
+    }
+    return count;
+}

@@ -64,7 +64,12 @@ const char *printable(Arena *arena, Slice text);
 int32_t slice_next_character(Slice *slice);
 size_t slice_character_count(Slice slice);
 bool is_white_space(int32_t code_point);
+bool is_punctuation(int32_t code_point);
+int32_t to_lower_case(int32_t code_point);
+Symbol symbol_in_lower_case(Context *context, Symbol symbol);
 Slice slice_trim(Slice slice);
+
+uint32_t count_words(Slice text);
 
 /* Takes the next run of characters other than white space; returns false when none is left. */
 bool slice_next_word(Slice *rest, Slice *word);

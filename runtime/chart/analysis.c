@@ -1,10 +1,7 @@
 /* Runs a chart on an input. */
 #include "runtime/base/diagnostic.h"
 #include "runtime/chart/chart.h"
-
-#include <utf8proc.h>
-
-enum { LONGEST_SPLIT = 200 }; /* in bytes */
+#include "runtime/chart/tokens.h"
 
 typedef struct {
     Arena *arena;
@@ -16,11 +13,14 @@ static void keep_predicates(const Search *search) {
     Analysis *analysis = search->analysis;
     const Terms *members = &search->chart->combiner->input->members;
     for (uint32_t i = 0; i < members->count; i++) {
-        vector_push(search->arena, &analysis->predicates, members->items[i]);
+        vector_push(search->arena, &analysis->predicates,
+                    term_copy(search->arena, members->items[i]));
     }
     analysis->were_said = bits_create(search->arena, members->count);
     for (uint32_t i = 0; i < analysis->matches.count; i++) {
-        bits_add(analysis->were_said, analysis->matches.items[i]);
+        if (analysis->matches.items[i] != NONE) {
+            bits_add(analysis->were_said, analysis->matches.items[i]);
+        }
     }
 }
 
@@ -39,6 +39,13 @@ static void run_search(void *data) {
     analysis->steps = chart->combiner->steps;
     analysis->forest = chart_extract(chart, search->arena, goal);
     analysis->forest->provenance = &analysis->provenance;
+    if (analysis->has_doubts) {
+        analysis->forest = forest_refined(search->arena, analysis->forest);
+    }
+    if (needs_lookup(analysis->grammar)) {
+        analysis->forest = forest_spelt(search->arena, analysis, analysis->forest);
+    }
+    analysis->forest->provenance = &analysis->provenance;
     if (chart->is_pruned) {
         analysis->forest->method =
             format_string(search->arena, "chart beam %u", analysis->options.beam);
@@ -47,60 +54,6 @@ static void run_search(void *data) {
     if (analysis->kind == INPUT_MEANING) {
         keep_predicates(search);
     }
-}
-
-static bool is_word_of(const CompiledGrammar *grammar, const Context *context, Slice text) {
-    return name_use(grammar, symbol_find(context, text.start, text.length)).word_key != KEY_ANY;
-}
-
-/* The length of a punctuation mark at the text's start or end that is a word of the grammar; else
- * 0. */
-static size_t find_mark(const CompiledGrammar *grammar, const Context *context, Slice text,
-                        bool is_at_end) {
-    Slice mark = {text.start, 0};
-    int32_t sign = 0;
-    for (Slice rest = text; rest.length > 0 && (is_at_end || mark.length == 0);) {
-        mark.start = rest.start;
-        sign = slice_next_character(&rest);
-        mark.length = (size_t)(rest.start - mark.start);
-    }
-    const utf8proc_category_t category = utf8proc_category(sign);
-    return category >= UTF8PROC_CATEGORY_PD && category <= UTF8PROC_CATEGORY_PO &&
-                   mark.length < text.length && !is_word_of(grammar, context, text) &&
-                   is_word_of(grammar, context, mark)
-               ? mark.length
-               : 0;
-}
-
-/* People write `sings.` where a grammar has `sings` and `.`, so a word that it lacks gives up such
- * marks. */
-static const Term *with_marks_apart(Arena *arena, const CompiledGrammar *grammar,
-                                    const Term *words) {
-    const Context *context = arena_context(arena);
-    TermBuilder builder = {.arena = arena};
-    term_open_like(&builder, words);
-    for_each_child (word, words) {
-        Slice text = symbol_slice(context, word->symbol);
-        Slices after = {0};
-        const bool is_known =
-            name_use(grammar, word->symbol).word_key != KEY_ANY || text.length > LONGEST_SPLIT;
-        for (size_t length; !is_known && (length = find_mark(grammar, context, text, true)) > 0;) {
-            text.length -= length;
-            vector_push(arena, &after, (Slice){text.start + text.length, length});
-        }
-        for (size_t length; !is_known && (length = find_mark(grammar, context, text, false)) > 0;) {
-            term_add_words(&builder, (Slice){text.start, length});
-            text = (Slice){text.start + length, text.length - length};
-        }
-        term_add_leaf(&builder, TERM_WORD,
-                      is_known ? word->symbol
-                               : symbol_intern(arena_context(arena), text.start, text.length));
-        while (after.count > 0) {
-            term_add_words(&builder, vector_pop(&after));
-        }
-    }
-    term_close(&builder, 0);
-    return builder.items;
 }
 
 /* Whole categories may be asked for later, and that needs the same options. */
@@ -119,36 +72,45 @@ static SearchOptions keep_options(Arena *arena, const SearchOptions *options) {
     return kept;
 }
 
-static Analysis *search_chart(Arena *arena, const CompiledGrammar *grammar, InputKind kind,
-                              const Term *input, const Automaton *lattice,
+static Chart *open_chart(Combiner *combiner, const TextTokens *tokens, const Automaton *lattice) {
+    const InputKind kind = combiner->analysis->kind;
+    if (kind != INPUT_SENTENCE) {
+        return chart_create(combiner->arena, combiner,
+                            kind == INPUT_NONE ? &length_coverage : &bag_coverage, 1);
+    }
+    const InputLattice input = lattice != NULL
+                                   ? (InputLattice){.automaton = lattice}
+                                   : lattice_of_tokens(combiner->arena, combiner->grammar, tokens);
+    return chart_of_tokens(combiner, &input);
+}
+
+/* A sentence is given as its tokens, or as a lattice. */
+typedef struct {
+    InputKind kind;
+    const Term *term;
+    const TextTokens *tokens;
+    const Automaton *lattice;
+} SearchInput;
+
+static Analysis *search_chart(Arena *arena, const CompiledGrammar *grammar, SearchInput input,
                               const SearchOptions *options) {
     Context *context = arena_context(arena);
     Analysis *analysis = arena_new(arena, Analysis);
     *analysis =
-        (Analysis){.provenance = {&analysis_class, has_gaps(grammar) ? &grammar->yields : NULL},
+        (Analysis){.provenance = {&analysis_class, has_gaps(grammar) ? &grammar->yields : NULL,
+                                  &grammar->text},
                    .grammar = grammar,
                    .options = keep_options(arena, options),
-                   .kind = kind,
-                   .input = kind == INPUT_SENTENCE && options->vocabulary == NULL && lattice == NULL
-                                ? with_marks_apart(arena, grammar, input)
-                                : term_copy(arena, input),
-                   .has_omissions = options->omissions != NULL,
-                   .is_of_lattice = lattice != NULL};
+                   .kind = input.kind,
+                   .input = term_copy(arena, input.term),
+                   .is_of_lattice = input.lattice != NULL};
     Arena *scratch = arena_open(context);
-    Combiner *combiner = combiner_create(
-        scratch, arena, analysis,
-        input_create(scratch, grammar, kind, analysis->input, options->omissions), options);
-    const Automaton *parsed = lattice != NULL || kind != INPUT_SENTENCE
-                                  ? lattice
-                                  : lattice_of_words(scratch, analysis->input);
-    const Coverage *coverage = kind == INPUT_NONE  ? &length_coverage
-                               : parsed == NULL    ? &bag_coverage
-                               : has_gaps(grammar) ? &tuple_coverage
-                                                   : &span_coverage;
-    Search search = {
-        arena, analysis,
-        chart_create(scratch, combiner, coverage, parsed == NULL ? 1 : parsed->finals.count)};
-    search.chart->lattice = parsed;
+    Input *bag = input_create(scratch, grammar, input.kind, analysis->input, options->omissions);
+    analysis->has_other_meanings = options->omissions != NULL || bag->open_names.count > 0 ||
+                                   grammar->unasked.count > 0 || bag->mrs != NULL;
+    Search search = {arena, analysis,
+                     open_chart(combiner_create(scratch, arena, analysis, bag, options),
+                                input.tokens, input.lattice)};
     if (!protect(context, run_search, &search)) {
         if (context->failure.kind == FAILURE_LIMIT) {
             chart_blame_budget(search.chart);
@@ -159,14 +121,57 @@ static Analysis *search_chart(Arena *arena, const CompiledGrammar *grammar, Inpu
     if (analysis->merged_carried_values && (options->filters & FILTER_RESTRICTOR) != 0) {
         SearchOptions whole = *options;
         whole.filters &= ~(unsigned)FILTER_RESTRICTOR;
-        return search_chart(arena, grammar, kind, input, lattice, &whole);
+        return search_chart(arena, grammar, input, &whole);
     }
     return analysis;
 }
 
+static const Term *words_of_tokens(Arena *arena, const TextTokens *tokens) {
+    TermBuilder words = {.arena = arena};
+    term_open(&words, TERM_SEQUENCE, NO_SYMBOL);
+    for (uint32_t i = 0; i < tokens->count; i++) {
+        term_add_leaf(&words, TERM_WORD, tokens->items[i].word);
+    }
+    term_close(&words, 0);
+    return words.items;
+}
+
+/* The first tokenisation that has a result counts. If none has, the likeliest is explained. */
 Analysis *analyse(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *input,
                   const SearchOptions *options) {
-    return search_chart(arena, grammar, kind, input, NULL, options);
+    if (kind == INPUT_MEANING || kind == INPUT_NONE) {
+        return search_chart(arena, grammar, (SearchInput){kind, .term = input}, options);
+    }
+    const Tokenisations attempts = list_tokenisations(arena, grammar, input);
+    Analysis *chosen = NULL;
+    for (uint32_t i = 0;
+         i < attempts.count &&
+         (chosen == NULL || (chosen->forest->node_count == 0 && options->trace == NULL));
+         i++) {
+        const Tokenisation *attempt = &attempts.items[i];
+        Analysis *analysis = search_chart(
+            arena, grammar,
+            (SearchInput){kind, words_of_tokens(arena, &attempt->tokens), &attempt->tokens, NULL},
+            options);
+        analysis->dropped_marks = attempt->dropped;
+        chosen = chosen == NULL || analysis->forest->node_count > 0 ? analysis : chosen;
+    }
+    return chosen;
+}
+
+const char *describe_dropped_marks(Arena *arena, const Analysis *analysis) {
+    Text marks = {.arena = arena};
+    Interner seen = {.arena = arena};
+    for (uint32_t i = 0; i < analysis->dropped_marks.count; i++) {
+        const Symbol mark = analysis->dropped_marks.items[i];
+        if (interner_add(&seen, &mark, sizeof mark)) {
+            text_format(&marks, "%s'%s'", marks.count == 0 ? "" : " or ",
+                        symbol_text(arena_context(arena), mark));
+        }
+    }
+    return marks.count == 0 ? NULL
+                            : format_string(arena, "the grammar has no %s, so that was left out",
+                                            text_string(&marks));
 }
 
 Analysis *analyse_lattice(Arena *arena, const CompiledGrammar *grammar, const Automaton *automaton,
@@ -180,5 +185,6 @@ Analysis *analyse_lattice(Arena *arena, const CompiledGrammar *grammar, const Au
         }
     }
     term_close(&words, 0);
-    return search_chart(arena, grammar, INPUT_SENTENCE, words.items, lattice, options);
+    return search_chart(arena, grammar, (SearchInput){INPUT_SENTENCE, words.items, NULL, lattice},
+                        options);
 }

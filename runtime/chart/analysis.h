@@ -54,7 +54,19 @@ typedef enum {
 /* A passive item of a sentence that has no parse. */
 typedef struct {
     uint32_t key, from, to;
+    Symbol name; /* of its category; NO_SYMBOL for a word */
 } Fragment;
+
+/* A word as the grammar has it, where that is not simply the word of the text. */
+typedef struct {
+    Symbol word;    /* a stem or an affix */
+    Symbol surface; /* the tokens that it stands for, with spaces between; or NO_SYMBOL for any */
+    bool is_open;   /* it is for an open entry */
+    double score;   /* of those tokens, in a lattice */
+    NumberSlice tokens; /* with `set tokens`: a snapshot of what an entry has for them */
+} Leaf;
+
+typedef VECTOR(Leaf) Leaves;
 
 typedef uint32_t StateId;
 typedef uint32_t OutcomeId;
@@ -69,8 +81,12 @@ typedef struct {
     CoverageId said;   /* the rule's own predicates */
     CoverageId hidden; /* a mask: the predicates that must be said by now */
     CoverageId closed; /* where predicates are optional: the indices that are hidden here */
-    uint32_t matches;  /* where the input predicate for each of the rule's is listed, or NONE */
-    RuleId stuck;      /* a rule whose test can no longer run, or NONE */
+    /* Where the input predicates that it says are listed, or NONE. If some of the rule's own are
+     * unasked, a second list follows that has NONE for those. */
+    uint32_t matches;
+    uint16_t match_count;
+    bool is_doubtful; /* it has looked at a hidden value */
+    RuleId stuck;     /* a rule whose test can no longer run, or NONE */
 } Outcome;
 
 /* What one search of a grammar found. It is the provenance of its forest. */
@@ -87,8 +103,12 @@ typedef struct {
     uint64_t *were_said;        /* those of them that some item said */
     VECTOR(Fragment) fragments; /* the fewest that cover a sentence without a parse */
     uint64_t steps;
-    Symbols open_words; /* of the input, that some open entry takes */
-    bool has_omissions;
+    Symbols open_words;    /* of the input, that some open entry takes */
+    Symbols unknown_words; /* that nothing takes */
+    Symbols dropped_marks; /* of punctuation in the input, that the grammar lacks */
+    Leaves leaves;         /* a word's edge has a place here, from 1, as its `vector`; or else 0 */
+    bool has_other_meanings;    /* than the input of a generation */
+    bool has_doubts;            /* some edge is doubtful */
     bool is_of_lattice;         /* then the input has the words of all its arcs */
     bool merged_carried_values; /* it took trees for equal that may differ in those */
     const Rule *cyclic;         /* a rule that failed only for the occurs check, or NULL */
@@ -114,6 +134,20 @@ static inline const Analysis *analysis_of(const Forest *forest) {
     return forest->provenance->class == &analysis_class ? (const Analysis *)forest->provenance
                                                         : NULL;
 }
+
+static inline Leaf leaf_of_word(const CompiledGrammar *grammar, Symbol word) {
+    return (Leaf){word, .is_open =
+                            word == SYMBOL_ANY_WORD || name_use(grammar, word).word_key == KEY_ANY};
+}
+
+/* For an edge whose label is NONE. */
+static inline Leaf leaf_of_edge(const Analysis *analysis, const Edge *edge) {
+    return edge->own.vector > 0 ? analysis->leaves.items[edge->own.vector - 1]
+                                : leaf_of_word(analysis->grammar, edge_word(edge));
+}
+
+/* A note on the marks that were left out of the input, or NULL. */
+const char *describe_dropped_marks(Arena *arena, const Analysis *analysis);
 
 /* In categories.c. */
 const Forest *analysis_with_categories(Arena *arena, const Forest *forest);

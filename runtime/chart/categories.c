@@ -1,11 +1,13 @@
 /*
- * Gives each node of an analysis's forest its whole category. The search left out what the
- * restrictor allows, so this runs the same rules again without it, and splits the nodes that
- * differ.
+ * The search leaves out of categories what the restrictor allows. This runs the same rules again
+ * without it, and splits the nodes that differ. That gives each node its whole category, and it
+ * removes the doubtful edges that fail.
  */
-#include "runtime/chart/combiner.h"
+#include "runtime/chart/chart.h"
 #include "runtime/forest/provenance.h"
 #include "runtime/forest/split.h"
+
+#include <math.h>
 
 typedef struct {
     Scorer scorer;
@@ -13,6 +15,7 @@ typedef struct {
     Arena *result_arena;
     Combiner *combiner;
     Terms categories; /* by state, as far as they are needed */
+    bool is_refining;
 } Categoriser;
 
 static void begin(Scorer *scorer, Arena *arena) {
@@ -21,7 +24,11 @@ static void begin(Scorer *scorer, Arena *arena) {
     SearchOptions *options = arena_copy(arena, &searched->options, sizeof *options);
     Analysis *again = arena_new(arena, Analysis);
     *again = (Analysis){.grammar = searched->grammar, .kind = searched->kind};
-    options->filters &= ~(unsigned)(FILTER_RESTRICTOR | FILTER_QUICK_CHECK);
+    options->filters &= ~(unsigned)FILTER_QUICK_CHECK;
+    /* With its MRS in it, a category would be different for each derivation. */
+    if (categoriser->is_refining || searched->grammar->mrs == NULL) {
+        options->filters &= ~(unsigned)FILTER_RESTRICTOR;
+    }
     categoriser->combiner = combiner_create(
         arena, arena, again,
         input_create(arena, searched->grammar, searched->kind, searched->input, options->omissions),
@@ -30,10 +37,13 @@ static void begin(Scorer *scorer, Arena *arena) {
 
 static bool says_the_same(const Analysis *first, const Outcome *own, const Analysis *second,
                           const Outcome *other) {
-    return own->rule == other->rule &&
+    const uint32_t count =
+        own->rule == NONE ? 0 : first->grammar->rules.items[own->rule].predicate_count;
+    const uint32_t aligned = count > own->match_count ? count : 0;
+    return own->rule == other->rule && own->match_count == other->match_count &&
            (own->matches == NONE ||
             memcmp(&first->matches.items[own->matches], &second->matches.items[other->matches],
-                   first->grammar->rules.items[own->rule].predicate_count * sizeof(uint32_t)) == 0);
+                   (own->match_count + aligned) * sizeof(uint32_t)) == 0);
 }
 
 static StateId state_of_edge(const Categoriser *categoriser, const Edge *edge,
@@ -49,8 +59,7 @@ static StateId state_of_edge(const Categoriser *categoriser, const Edge *edge,
     while (other < end && !says_the_same(searched, own, combiner->analysis, other)) {
         other++;
     }
-    assert(other < end); /* the restrictor leaves out only what cannot fail */
-    return other->state;
+    return other < end ? other->state : NONE;
 }
 
 static void score(Scorer *scorer, const Edge *edge, const uint64_t *states, Scored *scored) {
@@ -58,11 +67,17 @@ static void score(Scorer *scorer, const Edge *edge, const uint64_t *states, Scor
     const Edge *base = base_edge(categoriser->forest, edge);
     Terms *categories = &categoriser->categories;
     if (base == NULL || base->label == NONE) {
-        *scored = (Scored){
-            .state = base == NULL ? 0 : combiner_word(categoriser->combiner, edge_word(base))};
+        const Leaf leaf =
+            base == NULL ? (Leaf){0} : leaf_of_edge(analysis_of(categoriser->forest), base);
+        *scored = (Scored){.state = base == NULL ? 0 : combiner_leaf(categoriser->combiner, &leaf)};
         return;
     }
     const StateId state = state_of_edge(categoriser, base, states);
+    if (categoriser->is_refining) {
+        *scored = (Scored){.state = state, .score = state == NONE ? -INFINITY : 0};
+        return;
+    }
+    assert(state != NONE); /* without a doubt, nothing that was left out can fail */
     while (categories->count <= state) {
         vector_push(categoriser->result_arena, categories, NULL);
     }
@@ -80,4 +95,28 @@ const Forest *analysis_with_categories(Arena *arena, const Forest *forest) {
     split->categories = categoriser.categories.items;
     split->method = NULL;
     return split;
+}
+
+Forest *forest_refined(Arena *arena, const Forest *forest) {
+    Arena *scratch = arena_open(forest->context);
+    Categoriser categoriser = {{"category", begin, NULL, score, NULL}, forest, .is_refining = true};
+    const Forest *split = forest_split(scratch, forest, &categoriser.scorer, EXACT_SEARCH);
+    ForestBuilder builder = {.arena = scratch, .node_count = split->node_count};
+    for (NodeId node = 0; forest->spans != NULL && node < split->node_count; node++) {
+        const Edge *base = base_edge(split, &split->edges[split->first_edge[node]]);
+        vector_push(scratch, &builder.spans,
+                    forest->spans[base == NULL ? forest->root : base->head]);
+    }
+    /* The split has a helper above each part of the old root, and this forest has no helpers. */
+    for (const Edge *edge = split->edges; edge < split->edges + forest_edge_count(split); edge++) {
+        if (edge->label != NONE) {
+            Edge copy = forest->edges[edge->label];
+            copy.head = copy.head == forest->root ? split->root : edge->head;
+            forest_add_edge(&builder, copy, split->tails + edge->first_tail);
+        }
+    }
+    Forest *refined = forest_finish(arena, &builder, split->node_count == 0 ? NONE : split->root);
+    refined->provenance = forest->provenance;
+    arena_close(scratch);
+    return refined;
 }

@@ -20,6 +20,8 @@ Chart *chart_create(Arena *arena, Combiner *combiner, const Coverage *coverage,
         .cell_numbers = {.arena = arena},
         .class_numbers = {.arena = arena},
         .tuples = {.arena = arena},
+        .leaves = {.arena = arena},
+        .removed_entries = {.arena = arena},
         .is_traced = combiner->options->trace != NULL,
         .current = NONE,
     };
@@ -83,6 +85,11 @@ static void derive(Chart *chart, StateId state, Extent extent, ChartEdge edge) {
     if (group->classes.count == 0) {
         return;
     }
+    if (chart->removed_entries.entries.count > 0 &&
+        interner_find(&chart->removed_entries, (uint32_t[]){state, extent.from, extent.to},
+                      3 * sizeof(uint32_t)) != NONE) {
+        return;
+    }
     const ItemId item = chart->coverage->place(chart, group, extent, edge);
     add_edge(chart, item, edge);
     if (edge.outcome != NONE) {
@@ -116,8 +123,12 @@ static void apply(Chart *chart, Range outcomes, Extent daughters, ItemId left, I
     }
 }
 
-void chart_add_word(Chart *chart, StateId state, Extent extent) {
+void chart_add_word(Chart *chart, StateId state, Extent extent, uint32_t leaf) {
+    const uint32_t edge = chart->edges.count;
     derive(chart, state, extent, (ChartEdge){NONE, NONE, NONE, NONE});
+    if (leaf > 0 && chart->edges.count > edge) {
+        *table_at(&chart->leaves, edge, 0) = leaf;
+    }
 }
 
 void chart_add_empty_rules(Chart *chart, VertexId vertex) {
@@ -202,7 +213,9 @@ void chart_run(Chart *chart) {
         chart->current = vector_pop(&chart->agenda);
         Group *group = chart->items.items[chart->current].group;
         Member member = {chart->current, chart->items.items[chart->current].extent, 0};
-        if (chart->coverage->admit != NULL && !chart->coverage->admit(chart, &member)) {
+        if ((chart->coverage->admit != NULL && !chart->coverage->admit(chart, &member)) ||
+            (chart->is_lexical_only && group->is_passive &&
+             chart->combiner->states.items[group->state].key < chart->grammar->first_lexical_key)) {
             continue;
         }
         trace(chart, MET_TAKEN, NONE, chart->current, NONE, NONE, NONE);

@@ -120,10 +120,13 @@ struct Chart {
     const CompiledGrammar *grammar;
     Combiner *combiner;
     const Coverage *coverage;
-    struct Beam *beam;        /* of a bag's coverage; may be NULL */
-    const Automaton *lattice; /* what is parsed, as automaton_as_lattice gives it; else NULL */
-    Interner tuples;          /* of spans, for items with gaps */
-    Numbers spans;            /* scratch */
+    struct Beam *beam;         /* of a bag's coverage; may be NULL */
+    const Automaton *lattice;  /* what is parsed, as automaton_as_lattice gives it; else NULL */
+    const uint32_t *positions; /* by vertex: the input's tokens before it; NULL for as many */
+    Table leaves;              /* by a word's edge: its place among the analysis's, from 1 */
+    Interner removed_entries;  /* by the grammar's filters: each a state, and its span */
+    Interner tuples;           /* of spans, for items with gaps */
+    Numbers spans;             /* scratch */
     Vertex *vertices;
     VECTOR(Item) items;
     VECTOR(ChartEdge) edges;
@@ -137,11 +140,19 @@ struct Chart {
     Numbers wanted_keys;    /* by the groups made since this was last emptied */
     ItemId current;         /* the item being combined, or NONE */
     bool is_traced, is_pruned;
+    bool is_lexical_only; /* it builds no phrases from entries */
 };
 
 Chart *chart_create(Arena *arena, Combiner *combiner, const Coverage *coverage,
                     uint32_t vertex_count);
-void chart_add_word(Chart *chart, StateId state, Extent extent);
+
+/* `leaf` is a place among the analysis's leaves, from 1; or 0 for a plain word. */
+void chart_add_word(Chart *chart, StateId state, Extent extent, uint32_t leaf);
+
+static inline uint32_t position_of(const Chart *chart, VertexId vertex) {
+    return chart->positions == NULL ? vertex : chart->positions[vertex];
+}
+
 void chart_add_empty_rules(Chart *chart, VertexId vertex);
 
 /* The item of this group that is known by this key, which is made if there is none. */
@@ -186,5 +197,10 @@ void chart_blame_budget(Chart *chart);
 
 /* In extract.c: what the goal item leads to; NONE gives the empty forest. */
 Forest *chart_extract(Chart *chart, Arena *arena, ItemId goal);
+
+/* In categories.c: the derivations that unify in full too. In spell.c: the same with their words.
+ */
+Forest *forest_refined(Arena *arena, const Forest *forest);
+Forest *forest_spelt(Arena *arena, Analysis *analysis, const Forest *forest);
 
 #endif

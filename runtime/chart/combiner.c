@@ -1,10 +1,15 @@
 #include "runtime/chart/combiner.h"
 
-#include "runtime/term/snapshot.h"
+#include "runtime/chart/mrs.h"
+#include "runtime/grammar/rule_graph.h"
+#include "runtime/term/reader.h"
 
 Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis, Input *input,
                           const SearchOptions *options) {
     const CompiledGrammar *grammar = analysis->grammar;
+    if (grammar->restricted != NULL && (options->filters & FILTER_RESTRICTOR) != 0) {
+        grammar = grammar->restricted;
+    }
     Combiner *combiner = arena_new(arena, Combiner);
     *combiner = (Combiner){
         .context = arena_context(arena),
@@ -50,7 +55,8 @@ static bool is_snapshot(const Combiner *combiner, uint32_t term) {
 }
 
 uint32_t combiner_state(Combiner *combiner, uint32_t dotted, uint32_t term, uint32_t key) {
-    uint32_t *number = table_at(&combiner->state_numbers, dotted, term);
+    uint32_t *number =
+        table_at(&combiner->state_numbers, dotted != NONE ? dotted : NONE - key, term);
     if (*number == NONE) {
         const bool has_parts = dotted == NONE && is_snapshot(combiner, term);
         const State state = {dotted, term, key,
@@ -104,6 +110,7 @@ const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena) 
     TermBuilder builder = {.arena = combiner->arena};
     load_registers(combiner, NONE);
     TermReader reader = term_reader_create(&combiner->matcher.heap, &builder);
+    reader.is_brief = true;
     term_read(&reader, load_category(combiner, combiner->states.items[state].term));
     return term_copy(arena, builder.items);
 }
@@ -130,15 +137,32 @@ const Expectation *combiner_expectation(Combiner *combiner, uint32_t dotted, uin
     return &combiner->expectations.items[*number];
 }
 
+bool match_start(Matcher *matcher, const CompiledGrammar *grammar, InputKind kind,
+                 Address category) {
+    const Numbers *programs = &grammar->goals[kind == INPUT_MEANING];
+    const HeapMark mark = heap_mark(&matcher->heap);
+    for (uint32_t i = 0; i < programs->count; i++) {
+        heap_undo(&matcher->heap, mark);
+        if (program_run(matcher, program_of(grammar, programs->items[i]), category)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool match_daughter(Combiner *combiner, const DottedRule *dotted, uint32_t daughter) {
     const State *state = &combiner->states.items[daughter];
-    if (dotted->is_bare && !is_snapshot(combiner, state->term)) {
+    if (dotted->is_bare && (!is_snapshot(combiner, state->term) || state->word != NO_SYMBOL)) {
         return state->key == dotted->key;
     }
     const uint32_t boundary = combiner->pendings.count;
     const Address category = load_category(combiner, state->term);
-    return program_run(&combiner->matcher, program_of(combiner->grammar, dotted->program),
-                       category) &&
+    combiner->mother = category; /* which the goal looks at */
+    return (dotted == &combiner->grammar->dotted_rules.items[DOTTED_GOAL]
+                ? match_start(&combiner->matcher, combiner->grammar, combiner->input->kind,
+                              category)
+                : program_run(&combiner->matcher, program_of(combiner->grammar, dotted->program),
+                              category)) &&
            (combiner->pendings.count == 0 ||
             pair_companions(combiner->grammar, &combiner->matcher.heap, &combiner->pendings,
                             boundary));
@@ -193,9 +217,17 @@ static bool build_rule(Combiner *combiner, uint32_t number) {
         }
         vector_push(combiner->arena, &combiner->roots, combiner->mother);
     }
-    if (rule->test != NONE && !combiner->options->ignores_tests) {
+    if (rule->test != NONE) {
         const Pending test = {PENDING_TEST, number, 0, build(combiner, rule->test)};
         vector_push(combiner->arena, &combiner->pendings, test);
+        combiner->pendings.count -= combiner->options->ignores_tests;
+    }
+    if (rule->appends != NONE) {
+        const Address appends = build(combiner, rule->appends);
+        if (appends == NONE) {
+            return false;
+        }
+        add_appends(&combiner->matcher.heap, appends, number, &combiner->pendings);
     }
     if (rule->shared != NONE) {
         const Pending part = pending_companion(rule, build(combiner, rule->shared));
@@ -215,24 +247,56 @@ static bool build_rule(Combiner *combiner, uint32_t number) {
     return is_built;
 }
 
+void hide_own_lists(Combiner *combiner) {
+    if (combiner->grammar->mrs != NULL && combiner->grammar != combiner->analysis->grammar &&
+        combiner->outcome.rule != GOAL_RULE) {
+        hide_plain_lists(&combiner->matcher.heap, combiner->grammar->mrs, combiner->mother,
+                         &combiner->scratch);
+    }
+}
+
 static void complete_rule(Combiner *combiner, uint32_t number) {
     const CompiledRule *rule = &combiner->grammar->rules.items[number];
     begin_outcome(combiner, rule->last_dotted, number);
     if (rule->is_bare && combiner->matcher.heap.cells.count == 0) {
         add_bare_outcome(combiner, NONE, rule->key);
-    } else if (build_rule(combiner, number)) {
-        if (combiner->input->kind == INPUT_MEANING && rule->predicate_count > 0) {
-            say_predicates(combiner);
-        } else {
-            settle(combiner);
-        }
+        return;
     }
+    if (!build_rule(combiner, number)) {
+        return;
+    }
+    if (combiner->input->mrs != NULL) {
+        combiner->matcher.heap.has_doubt |= rule->carries;
+        mrs_say(combiner, rule->own == NONE ? NONE : build(combiner, rule->own));
+    } else if (combiner->input->kind == INPUT_MEANING && rule->predicate_count > 0) {
+        say_predicates(combiner);
+    } else {
+        hide_own_lists(combiner);
+        settle(combiner);
+    }
+}
+
+/* Only the key changes, so nothing need be unified. */
+static void promote(Combiner *combiner, DottedId dotted, RuleId rule, StateId daughter) {
+    const State lexical = combiner->states.items[daughter];
+    const KeyId key = combiner->grammar->rules.items[rule].key;
+    State state = {NONE, is_snapshot(combiner, lexical.term) ? lexical.term : key, key,
+                   lexical.signature, NO_SYMBOL};
+    StateId *number = table_at(&combiner->state_numbers, NONE - key, state.term);
+    if (*number == NONE) {
+        *number = combiner->states.count;
+        vector_push(combiner->arena, &combiner->states, state);
+    }
+    begin_outcome(combiner, dotted, rule);
+    combiner->outcome.state = *number;
+    vector_push(combiner->result_arena, &combiner->analysis->outcomes, combiner->outcome);
 }
 
 static void add_outcomes(Combiner *combiner, uint32_t dotted) {
     Heap *heap = &combiner->matcher.heap;
     const HeapMark mark = heap_mark(heap);
     const uint32_t pending_count = combiner->pendings.count;
+    const bool has_doubt = heap->has_doubt;
     if (dotted != DOTTED_ROOT && has_live_child(combiner, dotted)) {
         continue_rules(combiner, dotted);
     }
@@ -240,6 +304,7 @@ static void add_outcomes(Combiner *combiner, uint32_t dotted) {
     for (uint32_t i = 0; i < rules.count; i++) {
         if (combiner->live_rules == NULL || bits_has(combiner->live_rules, rules.items[i])) {
             heap_undo(heap, mark);
+            heap->has_doubt = has_doubt;
             combiner->pendings.count = pending_count;
             complete_rule(combiner, rules.items[i]);
         }
@@ -261,8 +326,12 @@ Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daught
     const uint32_t first = combiner->analysis->outcomes.count;
     begin_outcome(combiner, dotted, NONE);
     load_registers(combiner, before);
-    if (dotted == DOTTED_ROOT ||
-        match_daughter(combiner, &combiner->grammar->dotted_rules.items[dotted], daughter)) {
+    combiner->matcher.heap.has_doubt = false;
+    const RuleId rule = combiner->grammar->dotted_rules.items[dotted].some_rule;
+    if (combiner->grammar->rules.items[rule].is_promotion) {
+        promote(combiner, dotted, rule, daughter);
+    } else if (dotted == DOTTED_ROOT ||
+               match_daughter(combiner, &combiner->grammar->dotted_rules.items[dotted], daughter)) {
         add_outcomes(combiner, dotted);
     }
     spend_steps(combiner->context, &combiner->steps, 10 + combiner->matcher.heap.cells.count);
@@ -274,30 +343,43 @@ Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daught
     return range;
 }
 
-uint32_t combiner_word(Combiner *combiner, Symbol word) {
+Address add_leaf_category(Heap *heap, const CompiledGrammar *grammar, const Leaf *leaf) {
+    Address value = leaf->tokens.count > 0 ? snapshot_load(heap, leaf->tokens)
+                    : grammar->mapping != NULL && !is_affix_word(&grammar->spelling, leaf->word)
+                        ? heap_add_variable(heap)
+                    : leaf->is_open ? heap_add(heap, make_cell(CELL_ATOM, leaf->word))
+                                    : NONE;
+    return leaf->is_open ? heap_add_structure(heap, SYMBOL_ANY_WORD, &value, 1) : value;
+}
+
+uint32_t combiner_leaf(Combiner *combiner, const Leaf *leaf) {
     const CompiledGrammar *grammar = combiner->grammar;
-    const uint32_t own_key = word == SYMBOL_ANY_WORD ? KEY_ANY : name_use(grammar, word).word_key;
-    const uint32_t key = own_key != KEY_ANY ? own_key : name_use(grammar, SYMBOL_ANY_WORD).word_key;
+    const uint32_t key = name_use(grammar, leaf->is_open ? SYMBOL_ANY_WORD : leaf->word).word_key;
     if (key == KEY_ANY) {
         return NONE;
     }
     uint32_t term = key;
-    if (own_key == KEY_ANY) {
-        load_registers(combiner, NONE);
-        combiner->mother = add_any_word(&combiner->matcher.heap, word);
+    load_registers(combiner, NONE);
+    combiner->mother = add_leaf_category(&combiner->matcher.heap, grammar, leaf);
+    if (combiner->mother != NONE) {
         snapshot_take(&combiner->matcher.heap, &combiner->mother, 1, &combiner->snapshot);
         term = grammar->keys.count + intern_numbers(&combiner->snapshots, &combiner->snapshot);
     }
     const uint32_t state = combiner_state(combiner, NONE, term, key);
-    combiner->states.items[state].word = word;
+    combiner->states.items[state].word = leaf->word;
     const NumberSlice steps = index_get(&grammar->first_dotted, key);
-    for (uint32_t i = 0; own_key == KEY_ANY && i < steps.count; i++) {
+    for (uint32_t i = 0; leaf->is_open && i < steps.count; i++) {
         if (combine(combiner, steps.items[i], NONE, state).count > 0) {
-            vector_push(combiner->result_arena, &combiner->analysis->open_words, word);
+            vector_push(combiner->result_arena, &combiner->analysis->open_words, leaf->word);
             return state;
         }
     }
-    return own_key == KEY_ANY ? NONE : state;
+    return leaf->is_open ? NONE : state;
+}
+
+uint32_t combiner_word(Combiner *combiner, Symbol word) {
+    const Leaf leaf = leaf_of_word(combiner->grammar, word);
+    return combiner_leaf(combiner, &leaf);
 }
 
 const Term *combiner_explain(Combiner *combiner, uint32_t dotted, uint32_t before,
@@ -311,6 +393,7 @@ const Term *combiner_explain(Combiner *combiner, uint32_t dotted, uint32_t befor
     const Address wanted = build(combiner, own->program);
     TermBuilder builder = {.arena = arena};
     TermReader reader = term_reader_create(&combiner->matcher.heap, &builder);
+    reader.is_brief = true;
     if (wanted != NONE && heap_is_acyclic(&combiner->matcher.heap)) {
         term_read(&reader, wanted);
     }

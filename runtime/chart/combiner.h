@@ -68,7 +68,8 @@ typedef struct {
     Address mother;
     Pendings pendings, settled;
     Numbers predicates; /* the addresses of the rule's own */
-    Numbers matches;    /* the input member that each of them says */
+    Numbers matches;    /* the input members that they say */
+    Numbers aligned;    /* the same for each in turn, with NONE for one that is unasked */
     Interner match_forms;
     Numbers roots, snapshot, parts, labels, scratch;
 } Combiner;
@@ -80,6 +81,17 @@ uint32_t combiner_state(Combiner *combiner, uint32_t dotted, uint32_t term, uint
 
 /* The state of a word: one that the grammar has, or else one that an open entry takes; or NONE. */
 uint32_t combiner_word(Combiner *combiner, Symbol word);
+uint32_t combiner_leaf(Combiner *combiner, const Leaf *leaf);
+
+/* What a leaf has for the rule that takes it, or NONE where it is only a word. */
+Address add_leaf_category(Heap *heap, const CompiledGrammar *grammar, const Leaf *leaf);
+
+/* Unifies a category with the first alternative of the start that it fits. */
+bool match_start(Matcher *matcher, const CompiledGrammar *grammar, InputKind kind,
+                 Address category);
+
+/* With MRS, under the restrictor: hides the lists of the mother at hand. */
+void hide_own_lists(Combiner *combiner);
 
 /* What `dotted` wants after `before`, if `daughter` is not that; else NULL. */
 const Term *combiner_explain(Combiner *combiner, uint32_t dotted, uint32_t before,

@@ -47,9 +47,7 @@ static double saved_cost(const Extractor *extractor, const Outcome *outcome) {
     for (uint32_t i = 0; outcome->rule == GOAL_RULE && i < input->members.count; i++) {
         saved -= isnan(input->costs[i]) ? 0 : input->costs[i] * input->copies.items[i];
     }
-    for (uint32_t i = 0;
-         outcome->matches != NONE && i < input->grammar->rules.items[outcome->rule].predicate_count;
-         i++) {
+    for (uint32_t i = 0; i < outcome->match_count; i++) {
         const double cost = input->costs[extractor->analysis->matches.items[outcome->matches + i]];
         saved += isnan(cost) ? 0 : cost;
     }
@@ -61,8 +59,11 @@ _Noreturn void fail_on_stuck_test(Context *context, const Rule *rule) {
          rule->solver != NULL ? "in a derivation of the input, a goal here has no answer: a value "
                                 "is missing or of the wrong type, a term would contain itself, it "
                                 "has no end, or too many words are pushed back"
-                              : "this test can never run: in a derivation of the input, one of its "
-                                "variables gets no single value");
+         : rule->test_variables == NULL
+             ? "in a derivation of the input, a ++ here cannot be worked out: it needs its first "
+               "list, or else its second and the result"
+             : "this test can never run: in a derivation of the input, one of its "
+               "variables gets no single value");
 }
 
 /* A word, or the goal, gets one edge for each of the lattice's arcs that it stands for. */
@@ -92,7 +93,11 @@ static void copy_edge(Extractor *extractor, uint32_t node, const ChartEdge *foun
     if (found->outcome == NONE) {
         const Item *item = &chart->items.items[extractor->reached.items[node].key];
         edge.yield = make_token(YIELD_WORD, chart->combiner->states.items[item->group->state].word);
-        if (extractor->analysis->is_of_lattice) {
+        const uint32_t leaf = table_get(&chart->leaves, (uint32_t)(found - chart->edges.items), 0);
+        if (leaf != NONE) {
+            edge.own.vector = leaf;
+            edge.score = extractor->analysis->leaves.items[leaf - 1].score;
+        } else if (extractor->analysis->is_of_lattice) {
             add_for_arcs(extractor, edge, tails, (Pair){item->extent.from, item->extent.to},
                          edge.yield);
             return;
@@ -101,6 +106,7 @@ static void copy_edge(Extractor *extractor, uint32_t node, const ChartEdge *foun
         const Outcome *outcome = &extractor->analysis->outcomes.items[found->outcome];
         edge.score = outcome->rule == NONE ? 0 : grammar->rules.items[outcome->rule].score;
         edge.score += chart->combiner->input->costs == NULL ? 0 : saved_cost(extractor, outcome);
+        extractor->analysis->has_doubts |= outcome->is_doubtful;
         if (outcome->stuck != NONE) {
             fail_on_stuck_test(chart->context, grammar->rules.items[outcome->stuck].declaration);
         }
@@ -259,7 +265,8 @@ Forest *chart_extract(Chart *chart, Arena *arena, uint32_t goal) {
             vector_push(scratch, &extractor.builder.spans,
                         item->extent.rest != EMPTY_COVERAGE
                             ? (Pair){NONE, NONE}
-                            : (Pair){item->extent.from, item->extent.to});
+                            : (Pair){position_of(chart, item->extent.from),
+                                     position_of(chart, item->extent.to)});
         }
         copy_edges(&extractor, node, &edges);
     }

@@ -1,6 +1,6 @@
 #include "runtime/chart/goals.h"
 
-#include "runtime/term/snapshot.h"
+#include "runtime/term/reader.h"
 
 /* Adds one of the solver's terms, which has only variables, constants, lists and arguments. */
 static Address add_term(Heap *heap, Arena *scratch, const Term *term, Table *variables) {

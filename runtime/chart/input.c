@@ -1,6 +1,7 @@
 #include "runtime/chart/input.h"
 
 #include "runtime/base/diagnostic.h"
+#include "runtime/chart/mrs.h"
 #include "runtime/term/bag.h"
 
 #include <math.h>
@@ -42,17 +43,66 @@ static void index_symbols(Input *input, Arena *arena) {
     input->uses = index_build_sets(arena, &uses, input->symbols.count);
 }
 
-static void compile_predicates(Input *input, Arena *arena) {
+bool is_open_argument(const CompiledGrammar *grammar, const Term *argument) {
+    const Types *types = grammar->store.types;
+    const TypeId type =
+        argument->kind == TERM_CONSTANT ? type_named(types, argument->symbol) : TOP_TYPE;
+    return argument->kind == TERM_VARIABLE || argument->kind == TERM_CHOICE ||
+           (type != TOP_TYPE && type != types->string && type != types->list &&
+            types->items[type].features.count == 0 &&
+            cell_tag(types->items[type].leaf) == CELL_TYPE);
+}
+
+const Term *without_open_parts(Arena *arena, const CompiledGrammar *grammar,
+                               const Term *predicate) {
+    if (predicate->kind != TERM_STRUCTURE) {
+        return predicate;
+    }
+    TermBuilder builder = {.arena = arena};
+    term_open_like(&builder, predicate);
+    term_add(&builder, predicate + 1);
+    term_open(&builder, TERM_ARGUMENTS, NO_SYMBOL);
+    for_each_child (argument, term_arguments(predicate)) {
+        term_add(&builder, is_open_argument(grammar, argument)
+                               ? &(Term){TERM_VARIABLE, 0, NO_SYMBOL, 1}
+                               : argument);
+    }
+    term_close(&builder, 1 + predicate[1].size);
+    term_close(&builder, 0);
+    return builder.items;
+}
+
+static bool can_be_input(const Term *predicate) {
+    if (!is_predicate(predicate) || term_name(predicate) == NO_SYMBOL) {
+        return false;
+    }
+    for (const Term *argument = predicate + 3; argument < term_after(predicate);
+         argument = term_after(argument)) {
+        const bool is_choice = argument->kind == TERM_CHOICE && argument->flags == 0 &&
+                               argument->size - 1 == term_child_count(argument);
+        if (argument->kind != TERM_VARIABLE && !is_choice && !term_is_ground(argument)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void compile_predicates(Input *input, Arena *arena, const Term *bag) {
     ProgramCompiler compiler = program_compiler_create(arena, &input->store);
+    count_variables(&input->variable_uses, bag);
     for (uint32_t i = 0; i < input->members.count; i++) {
         const Term *predicate = input->members.items[i];
-        if (!is_predicate(predicate) || !term_is_ground(predicate)) {
+        if (!can_be_input(predicate)) {
             fail(arena_context(arena), FAILURE_ERROR, NOWHERE,
-                 "cannot generate from %.200s: a predicate is a name with arguments that have no "
-                 "variables or alternatives, as in sleep(e1)",
+                 "cannot generate from %.200s: a predicate is a name with arguments, as in "
+                 "sleep(e1), and only a whole argument can be left open",
                  term_string(arena, predicate));
         }
-        const uint32_t program = program_compile(&compiler, predicate, NULL);
+        const Term *closed = without_open_parts(arena, input->grammar, predicate);
+        if (!term_is_ground(closed)) {
+            *table_at(&input->open_names, term_name(predicate), 0) = true;
+        }
+        const uint32_t program = program_compile(&compiler, closed, NULL);
         vector_push(arena, &input->programs, program);
     }
 }
@@ -83,7 +133,19 @@ Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind
         .kind = kind,
         .symbol_numbers = {.arena = arena},
         .store = program_store_create(arena),
+        .variable_uses = {.arena = arena},
+        .open_names = {.arena = arena},
     };
+    if (kind == INPUT_MEANING && term->size > 1 && is_mrs(term) != (grammar->mrs != NULL)) {
+        fail(arena_context(arena), FAILURE_ERROR, NOWHERE, "%s",
+             grammar->mrs != NULL
+                 ? "this grammar generates from an MRS, as in [ LTOP: h0 INDEX: e2 RELS: < ... > ]"
+                 : "this grammar generates from predicates, as in sleep(e1), and not from an MRS");
+    }
+    if (kind == INPUT_MEANING && is_mrs(term)) {
+        input->mrs = mrs_input_create(arena, grammar, term);
+        term = input->mrs->bag;
+    }
     collect_members(input, arena, term);
     index_symbols(input, arena);
     for (uint32_t i = 0; omissions != NULL && i < input->symbols.count; i++) {
@@ -93,8 +155,8 @@ Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind
     if (omissions != NULL) {
         set_costs(input, arena, omissions);
     }
-    if (kind == INPUT_MEANING) {
-        compile_predicates(input, arena);
+    if (kind == INPUT_MEANING && input->mrs == NULL) {
+        compile_predicates(input, arena, term);
     }
     return input;
 }
@@ -115,10 +177,14 @@ static uint64_t rule_limit(const Input *input, const CompiledRule *rule) {
     if (input->kind == INPUT_NONE) {
         return input->longest;
     }
-    const NumberSlice members = input_mentions(input, needed);
+    /* An inflected word, or an open predicate, can stand for the symbol without having it. */
+    const bool may_be_any =
+        input->kind == INPUT_MEANING ? input->open_names.count > 0 : needs_lookup(input->grammar);
+    const NumberSlice members =
+        may_be_any ? (NumberSlice){NULL, input->members.count} : input_mentions(input, needed);
     uint64_t count = 0;
     for (uint32_t i = 0; i < members.count; i++) {
-        count += input->copies.items[members.items[i]];
+        count += input->copies.items[may_be_any ? i : members.items[i]];
     }
     return count;
 }

@@ -19,7 +19,10 @@ typedef struct {
     Index mentions;       /* by that place: the members that mention it */
     Index uses;           /* likewise, leaving out those that have it only as their name */
     ProgramStore store;
-    Numbers programs; /* by member: builds the predicate */
+    Numbers programs;     /* by member: builds the predicate */
+    Table variable_uses;  /* by the name of a variable in the input */
+    Table open_names;     /* of the predicates that leave something open */
+    struct MrsInput *mrs; /* or NULL */
 } Input;
 
 Input *input_create(Arena *arena, const CompiledGrammar *grammar, InputKind kind, const Term *term,
@@ -42,6 +45,12 @@ static inline bool is_index(const CompiledGrammar *grammar, Symbol symbol) {
     return symbol != SYMBOL_EMPTY_LIST && symbol != SYMBOL_LIST_CELL &&
            (name_use(grammar, symbol).flags & NAME_IS_WRITTEN) == 0;
 }
+
+/* Whether an argument of an input predicate allows several values. */
+bool is_open_argument(const CompiledGrammar *grammar, const Term *argument);
+
+/* The predicate with `_` for all that it leaves open. */
+const Term *without_open_parts(Arena *arena, const CompiledGrammar *grammar, const Term *predicate);
 
 /* How often at most a derivation of the input can choose an entry that has companions. */
 uint32_t input_family_limit(const Input *input, const CompiledRule *rule);

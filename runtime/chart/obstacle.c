@@ -12,15 +12,16 @@ static void find_unknown_words(Arena *arena, const Analysis *analysis, Obstacles
     const CompiledGrammar *grammar = analysis->grammar;
     Interner seen = {.arena = arena};
     for_each_child (word, analysis->input) {
-        if (name_use(grammar, word->symbol).word_key != KEY_ANY ||
-            numbers_contain(&analysis->open_words, word->symbol) ||
+        if (!numbers_contain(&analysis->unknown_words, word->symbol) ||
             !interner_add(&seen, &word->symbol, sizeof word->symbol)) {
             continue;
         }
         Suggester suggester = suggester_start(symbol_slice(context, word->symbol));
         for (uint32_t key = grammar->first_word_key;
              key < grammar->keys.count && obstacles->count < ADVISED_OBSTACLES; key++) {
-            suggester_offer(&suggester, symbol_slice(context, grammar->keys.items[key]));
+            if (!is_affix_word(&grammar->spelling, grammar->keys.items[key])) {
+                suggester_offer(&suggester, symbol_slice(context, grammar->keys.items[key]));
+            }
         }
         Text message = {.arena = arena};
         text_format(&message, "unknown word '%s'%s", symbol_text(context, word->symbol),
@@ -35,6 +36,9 @@ static uint32_t arity_of(const Term *predicate) {
 }
 
 static bool allows(const Term *written, const Term *given) {
+    if (given->kind == TERM_VARIABLE || given->kind == TERM_CHOICE) {
+        return true;
+    }
     if (written->kind != TERM_CHOICE) {
         return term_name(written) == NO_SYMBOL || term_name(written) == term_name(given);
     }
@@ -185,15 +189,20 @@ static void find_false_indices(Arena *arena, const Analysis *analysis, Obstacles
 static void find_unsaid(Arena *arena, const Analysis *analysis, Obstacles *obstacles) {
     Obstacles hints = {0};
     for (uint32_t i = 0; i < analysis->predicates.count; i++) {
-        if (!bits_has(analysis->were_said, i)) {
+        const Term *predicate = analysis->predicates.items[i];
+        const bool is_of_mrs = analysis->grammar->mrs != NULL;
+        if (!bits_has(analysis->were_said, i) &&
+            (!is_of_mrs || mrs_member(arena_context(arena), predicate) == MEMBER_RELATION)) {
             const Obstacle obstacle =
-                explain_unsaid(arena, analysis, analysis->predicates.items[i]);
+                explain_unsaid(arena, analysis, is_of_mrs ? predicate + 1 : predicate);
             vector_push(arena, obstacle.is_unknown ? obstacles : &hints, obstacle);
         }
     }
     /* One unknown predicate leaves its neighbours unsaid, and they are not to blame. */
     if (obstacles->count == 0) {
         *obstacles = hints;
+    }
+    if (obstacles->items == hints.items && analysis->grammar->mrs == NULL) {
         find_false_indices(arena, analysis, obstacles);
     }
 }

@@ -12,11 +12,14 @@ typedef enum {
     PENDING_SHAPE,     /* a predicate with structured arguments, and what it must become */
     PENDING_TEST,      /* the values for a rule's test */
     PENDING_INDEX,     /* an index that is hidden; only kept where Kay's rule is off */
+    PENDING_APPEND,    /* a list of two lists, and of the whole that they make */
+    PENDING_VALUE,     /* what stands where the input has a variable that it has elsewhere too */
+    PENDING_ICONS,     /* a constraint on individuals that the input MRS may ask for */
 } PendingKind;
 
 typedef struct {
     PendingKind kind;
-    uint32_t subject; /* the family, the input predicate, the rule, or the index */
+    uint32_t subject; /* the family, the input predicate, the rule, the index, or the variable */
     uint32_t parts;   /* of a family: a bit for each that has been found */
     Address term;
 } Pending;
@@ -40,5 +43,10 @@ Pending pending_companion(const CompiledRule *rule, Address shared);
  */
 bool pair_companions(const CompiledGrammar *grammar, Heap *heap, Pendings *pendings,
                      uint32_t boundary);
+
+/* In appends.c. The second solves those that it can, and marks them. It returns false if one fails.
+ */
+void add_appends(Heap *heap, Address appends, RuleId rule, Pendings *pendings);
+bool solve_appends(Heap *heap, const Pendings *pendings, uint64_t *solved, Numbers *scratch);
 
 #endif

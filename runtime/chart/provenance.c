@@ -128,8 +128,7 @@ NumberSlice said_by_edge(const Analysis *analysis, const Edge *edge) {
     if (outcome == NULL || outcome->matches == NONE) {
         return (NumberSlice){0};
     }
-    return (NumberSlice){analysis->matches.items + outcome->matches,
-                         analysis->grammar->rules.items[outcome->rule].predicate_count};
+    return (NumberSlice){analysis->matches.items + outcome->matches, outcome->match_count};
 }
 
 const ProvenanceClass analysis_class = {describe, name, yield_of_edge,

@@ -1,12 +1,12 @@
 #include "runtime/chart/reading.h"
 
 #include "runtime/base/diagnostic.h"
-#include "runtime/chart/input.h"
+#include "runtime/chart/mrs.h"
 #include "runtime/chart/replay.h"
 #include "runtime/forest/provenance.h"
 #include "runtime/term/bag.h"
 #include "runtime/term/formula.h"
-#include "runtime/term/snapshot.h"
+#include "runtime/term/reader.h"
 
 #include <string.h>
 
@@ -84,12 +84,21 @@ static const uint32_t *find_word_positions(Arena *arena, const Forest *forest,
     return is_in_order ? NULL : positions;
 }
 
+/* A category with an MRS in it fills pages, so there a tree has the rules' names instead. */
+static Symbol label_of(const CompiledRule *rule) {
+    const Rule *declaration = rule->declaration;
+    return declaration->name != NO_SYMBOL ? declaration->name : term_name(declaration->mother);
+}
+
 const Term *derivation_tree(Arena *arena, const Analysis *analysis, Derivation derivation) {
-    Replay *replay = replay_derivation(arena, analysis, derivation, NULL);
+    const bool has_labels = analysis->grammar->mrs != NULL;
+    Replay *replay =
+        replay_derivation(arena, analysis, has_labels ? (Derivation){0} : derivation, NULL);
     TermBuilder builder = {.arena = arena};
     TermReader reader = term_reader_create(&replay->matcher.heap, &builder);
     const Table constants = choose_constants(arena, analysis->grammar, read_bag(&reader, replay));
     reader.quiet_feature = analysis->grammar->source->quiet_feature;
+    reader.is_brief = true;
     builder.count = 0;
     const uint32_t *positions = find_word_positions(arena, analysis->forest, derivation);
     VECTOR(OpenEdge) open = {0};
@@ -99,7 +108,10 @@ const Term *derivation_tree(Arena *arena, const Analysis *analysis, Derivation d
         uint32_t mark = NONE;
         if (rule != NULL) {
             mark = term_open(&builder, TERM_TREE, rule->declaration->name);
-            term_read(&reader, replay->edges[i].mother);
+            has_labels ? term_add_leaf(&builder,
+                                       label_of(rule) != NO_SYMBOL ? TERM_CONSTANT : TERM_VARIABLE,
+                                       label_of(rule))
+                       : term_read(&reader, replay->edges[i].mother);
         } else if (edge_word(edge) != NO_SYMBOL) {
             term_add_leaf(&builder, TERM_WORD, edge_word(edge));
             vector_last(&builder).flags = positions == NULL ? 0 : (uint16_t)positions[i];
@@ -187,13 +199,28 @@ KBestMeanings *meanings_of_forest(Arena *arena, const Forest *forest) {
     const Analysis *analysis = analysis_of(forest);
     KBestMeanings *k_best = create_listing(arena, analysis);
     k_best->forest = forest;
-    k_best->derivations = k_best_create(arena, forest, view_meaning, k_best);
+    k_best->derivations =
+        k_best_create(arena, forest, analysis->grammar->mrs == NULL ? view_meaning : NULL, k_best);
     move_to_next_derivation(k_best);
-    if ((analysis->kind == INPUT_MEANING && !analysis->has_omissions) ||
-        !analysis->grammar->has_predicates) {
+    if ((analysis->kind == INPUT_MEANING && !analysis->has_other_meanings) ||
+        !has_meanings(analysis->grammar)) {
         k_best->derivations = NULL; /* all derivations mean the same */
     }
     return k_best;
+}
+
+/* A general type is a set of alternatives too. */
+static void narrow_to_atoms(Heap *heap, Address value) {
+    const Types *types = heap->types;
+    Numbers atoms = {0};
+    for_each_subtype (type, types->items[heap_type(heap, value)].subtypes) {
+        numbers_append(heap->arena, &atoms, &types->items[type].name,
+                       cell_tag(types->items[type].leaf) == CELL_ATOM);
+    }
+    atoms.count = numbers_make_set(atoms.items, atoms.count);
+    if (atoms.count > 0 && heap_type(heap, value) != types->string) {
+        heap_unify_cell(heap, value, heap_choice_of(heap, &atoms));
+    }
 }
 
 /* Reads `variant` as a number with one digit for each set. Returns false past the last one. */
@@ -203,7 +230,10 @@ static bool spell_out_choices(Arena *arena, Replay *replay, uint64_t variant) {
     heap_list_parts(heap, replay->predicates.items, replay->predicates.count, &parts);
     for (uint32_t i = parts.count; i > 0; i--) {
         const Cell cell = heap->cells.items[parts.items[i - 1]];
-        if (cell_tag(cell) == CELL_CHOICE) {
+        if (cell_tag(cell) == CELL_TYPE) {
+            narrow_to_atoms(heap, parts.items[i - 1]);
+        }
+        if (cell_tag(heap_value(heap, parts.items[i - 1])) == CELL_CHOICE) {
             TermBuilder builder = {.arena = arena};
             TermReader reader = term_reader_create(heap, &builder);
             term_read(&reader, parts.items[i - 1]);
@@ -222,10 +252,18 @@ static Term *next_variant(KBestMeanings *k_best) {
     arena_keep(arena);
     arena_close(k_best->current);
     k_best->current = arena;
+    const MrsLayout *layout = k_best->analysis->grammar->mrs;
+    if (layout != NULL && k_best->variant > 0) {
+        return NULL;
+    }
     Replay *replay = replay_derivation(
         arena, k_best->analysis, (Derivation){k_best->edges.items, k_best->edges.count}, NULL);
     if (!spell_out_choices(arena, replay, k_best->variant++)) {
         return NULL;
+    }
+    if (layout != NULL) {
+        return (Term *)mrs_of_category(arena, &replay->matcher.heap, layout,
+                                       replay->edges[1].mother);
     }
     TermBuilder builder = {.arena = arena};
     TermReader reader = term_reader_create(&replay->matcher.heap, &builder);
@@ -240,7 +278,11 @@ const Term *meanings_next(KBestMeanings *k_best) {
             move_to_next_derivation(k_best);
             continue;
         }
-        const Term *form = bag_canonical(k_best->current, bag);
+        if (is_mrs(bag) && k_best->derivations == NULL) {
+            return bag; /* one derivation has just one */
+        }
+        const Term *form = bag_canonical(
+            k_best->current, is_mrs(bag) ? mrs_without_names(k_best->current, bag) : bag);
         if (interner_add(&k_best->seen, form, form->size * sizeof *form)) {
             const Table constants =
                 choose_constants(k_best->current, k_best->analysis->grammar, bag);
@@ -263,9 +305,12 @@ static bool is_open_word(const CompiledGrammar *grammar, const Term *predicate, 
 }
 
 const Term *canonical_meaning(Arena *arena, const CompiledGrammar *grammar, const Term *bag) {
+    const bool has_indices = !is_mrs(bag);
+    bag = has_indices ? bag : mrs_without_names(arena, bag);
     Term *copy = arena_copy(arena, bag, bag->size * sizeof *bag);
     for_each_child (predicate, bag) {
-        for (const Term *node = predicate + 1; node < term_after(predicate); node++) {
+        for (const Term *node = predicate + 1; has_indices && node < term_after(predicate);
+             node++) {
             if (node->kind == TERM_CONSTANT && node[-1].kind != TERM_STRUCTURE &&
                 is_index(grammar, node->symbol) && !is_open_word(grammar, predicate, node)) {
                 copy[node - bag].kind = TERM_VARIABLE;

@@ -1,7 +1,7 @@
 #include "runtime/chart/replay.h"
 
+#include "runtime/chart/combiner.h"
 #include "runtime/chart/goals.h"
-#include "runtime/chart/pending.h"
 
 /* What a replayed edge hands to the one above it. */
 typedef struct {
@@ -19,13 +19,17 @@ typedef struct {
     ProgramCompiler input_compiler;
     const GoalSolver *solver;
     Numbers goals;
+    Pendings appends;
     Lenience *lenience;
     uint32_t position; /* of the edge at hand */
 } Player;
 
 static void bind_to_input(Player *player, Address predicate, uint32_t member) {
-    const uint32_t program =
-        program_compile(&player->input_compiler, player->analysis->predicates.items[member], NULL);
+    const Analysis *analysis = player->analysis;
+    const uint32_t program = program_compile(
+        &player->input_compiler,
+        without_open_parts(player->arena, analysis->grammar, analysis->predicates.items[member]),
+        NULL);
     program_run(&player->replay->matcher, interned_numbers(&player->input_store.programs, program),
                 predicate);
 }
@@ -60,6 +64,9 @@ static void finish_rule(Player *player, const Outcome *outcome, Played *played) 
             vector_push(player->arena, &player->goals, test);
         }
     }
+    if (rule->appends != NONE) {
+        add_appends(&matcher->heap, build(player, rule->appends), outcome->rule, &player->appends);
+    }
     if (rule->shared != NONE) {
         const Address shared = build(player, rule->shared);
         vector_push(player->arena, &played->companions, pending_companion(rule, shared));
@@ -73,8 +80,14 @@ static void finish_rule(Player *player, const Outcome *outcome, Played *played) 
     for (uint32_t i = 0; i < rule->predicate_count; i++) {
         const Address predicate = program_build(matcher, predicate_program(grammar, rule, i));
         replay->predicates.items[replay->predicates.count - 1 - i] = predicate;
-        if (outcome->matches != NONE) {
-            bind_to_input(player, predicate, player->analysis->matches.items[outcome->matches + i]);
+        const uint32_t skipped =
+            outcome->match_count < rule->predicate_count ? outcome->match_count : 0;
+        const uint32_t member =
+            outcome->matches == NONE
+                ? NONE
+                : player->analysis->matches.items[outcome->matches + skipped + i];
+        if (member != NONE) {
+            bind_to_input(player, predicate, member);
         }
     }
 }
@@ -87,10 +100,17 @@ static void match_daughter(Player *player, const DottedRule *dotted, Played *pla
     for (uint32_t i = 0; i < played->registers.count; i++) {
         matcher->registers[live.items[i]] = played->registers.items[i];
     }
-    if (daughter->category != NONE && player->lenience != NULL) {
+    const bool is_plain_word = dotted->is_bare && dotted->key >= grammar->first_word_key;
+    const bool is_goal = dotted == &grammar->dotted_rules.items[DOTTED_GOAL];
+    const HeapMark mark = heap_mark(&matcher->heap);
+    if (is_plain_word || daughter->category == NONE ||
+        (is_goal && match_start(matcher, grammar, player->analysis->kind, daughter->category))) {
+        /* That is all. */
+    } else if (player->lenience != NULL) {
+        heap_undo(&matcher->heap, mark);
         player->lenience->meet(player->lenience, &matcher->heap, player->position,
                                build(player, dotted->program), daughter->category);
-    } else if (daughter->category != NONE) {
+    } else {
         program_run(matcher, program_of(grammar, dotted->program), daughter->category);
     }
     const uint32_t boundary = played->companions.count;
@@ -104,10 +124,10 @@ static Played play_edge(Player *player, const Edge *edge) {
     const CompiledGrammar *grammar = player->analysis->grammar;
     Played played = edge->tail_count == 2 ? vector_pop(&player->stack) : (Played){.category = NONE};
     if (edge->label == NONE) {
-        if (name_use(grammar, edge_word(edge)).word_key == KEY_ANY) {
-            played.category = add_any_word(&player->replay->matcher.heap, edge_word(edge));
-        }
-        return played;
+        const Leaf leaf = leaf_of_edge(player->analysis, edge);
+        player->stack.count -= edge->tail_count > 0; /* the rest of an entry's words */
+        return (Played){.category =
+                            add_leaf_category(&player->replay->matcher.heap, grammar, &leaf)};
     }
     const Outcome *outcome = &player->analysis->outcomes.items[edge->label];
     if (edge->tail_count > 0) {
@@ -147,6 +167,8 @@ Replay *replay_derivation(Arena *arena, const Analysis *analysis, Derivation der
         replay->edges[i - 1].mother = top.category;
         vector_push(arena, &player.stack, top);
     }
+    solve_appends(&replay->matcher.heap, &player.appends, bits_create(arena, player.appends.count),
+                  &(Numbers){0});
     if (player.solver != NULL) {
         solve_goals(player.solver, &replay->matcher.heap,
                     (NumberSlice){player.goals.items, player.goals.count}, true);
@@ -155,6 +177,9 @@ Replay *replay_derivation(Arena *arena, const Analysis *analysis, Derivation der
     replay->outside = top.registers;
     if (top.category != NONE) {
         vector_push(arena, &replay->outside, top.category);
+    }
+    for (uint32_t i = 0; i < player.appends.count; i++) {
+        vector_push(arena, &replay->outside, player.appends.items[i].term);
     }
     for (uint32_t i = 0; i < top.companions.count; i++) {
         vector_push(arena, &replay->outside, top.companions.items[i].term);

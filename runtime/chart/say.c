@@ -33,13 +33,17 @@ static ShapeMatch match_structure(Combiner *combiner, Address header, Address wa
 static ShapeMatch match_part(Combiner *combiner, Address term, Address wanted, uint32_t depth) {
     const Heap *heap = &combiner->matcher.heap;
     wanted = heap_resolve(heap, wanted);
+    if (cell_tag(heap->cells.items[wanted]) == CELL_REFERENCE) {
+        return SHAPE_COMPLETE;
+    }
     if (cell_tag(heap->cells.items[wanted]) == CELL_ATOM) {
         const bool matches = attach_label(combiner, term, heap_name(heap, wanted), true);
         return matches ? SHAPE_COMPLETE : SHAPE_CLASHES;
     }
     term = heap_resolve(heap, term);
     if (cell_tag(heap->cells.items[term]) != CELL_HEADER) {
-        return cell_tag(heap->cells.items[term]) == CELL_REFERENCE ? SHAPE_PARTIAL : SHAPE_CLASHES;
+        const CellTag tag = cell_tag(heap->cells.items[term]);
+        return tag == CELL_REFERENCE || tag == CELL_TYPE ? SHAPE_PARTIAL : SHAPE_CLASHES;
     }
     if (depth == LARGEST_DEPTH) {
         fail_on_nesting(combiner->context, NOWHERE);
@@ -72,6 +76,33 @@ ShapeMatch match_shape(Combiner *combiner, Address term, Address wanted) {
     return match_part(combiner, term, wanted, 0);
 }
 
+/* A variable that the input has twice must get one value, which is tested at the goal. */
+static bool match_open(Combiner *combiner, Address term, const Term *argument) {
+    Heap *heap = &combiner->matcher.heap;
+    if (argument->kind == TERM_VARIABLE) {
+        if (argument->symbol != NO_SYMBOL &&
+            table_get(&combiner->input->variable_uses, argument->symbol, 0) > 1) {
+            vector_push(combiner->arena, &combiner->pendings,
+                        (Pending){PENDING_VALUE, argument->symbol, 0, term});
+        }
+        return true;
+    }
+    Numbers *atoms = &combiner->scratch;
+    atoms->count = 0;
+    for (const Term *name = argument + (argument->kind == TERM_CHOICE); name < term_after(argument);
+         name++) {
+        vector_push(combiner->arena, atoms, name->symbol);
+        for_each_subtype (type,
+                          is_open_argument(combiner->grammar, name)
+                              ? heap->types->items[type_named(heap->types, name->symbol)].subtypes
+                              : (TypeSet){0}) {
+            vector_push(combiner->arena, atoms, heap->types->items[type].name);
+        }
+    }
+    atoms->count = numbers_make_set(atoms->items, atoms->count);
+    return heap_unify_cell(heap, term, heap_choice_of(heap, atoms));
+}
+
 static bool match_predicate(Combiner *combiner, Address predicate, uint32_t member) {
     Heap *heap = &combiner->matcher.heap;
     const Input *input = combiner->input;
@@ -86,8 +117,12 @@ static bool match_predicate(Combiner *combiner, Address predicate, uint32_t memb
         return false;
     }
     bool has_structures = false;
-    for (uint32_t i = 2; i < features_offset(heap->cells.items[header]); i++) {
-        if (match_shape(combiner, header + i, wanted + i) == SHAPE_CLASHES) {
+    const Term *argument = input->members.items[member] + 3;
+    for (uint32_t i = 2; i < features_offset(heap->cells.items[header]);
+         i++, argument = term_after(argument)) {
+        if (cell_tag(heap_value(heap, wanted + i)) == CELL_REFERENCE
+                ? !match_open(combiner, header + i, argument)
+                : match_shape(combiner, header + i, wanted + i) == SHAPE_CLASHES) {
             return false;
         }
         has_structures = has_structures || cell_tag(heap_value(heap, wanted + i)) == CELL_HEADER;
@@ -105,7 +140,9 @@ static NumberSlice find_candidates(const Combiner *combiner, Address predicate) 
     const Heap *heap = &combiner->matcher.heap;
     const Address header = heap_resolve(heap, predicate);
     NumberSlice fewest = {NULL, combiner->input->members.count};
-    for (uint32_t i = 1; i < features_offset(heap->cells.items[header]); i++) {
+    const uint32_t end =
+        combiner->input->open_names.count > 0 ? 2 : features_offset(heap->cells.items[header]);
+    for (uint32_t i = 1; i < end; i++) {
         const Symbol symbol = heap_name(heap, header + i);
         if (symbol > SYMBOL_LIST_CELL) {
             const NumberSlice members = input_mentions(combiner->input, symbol);
@@ -166,14 +203,15 @@ static void say_rest(Combiner *combiner) {
     if (said == NONE) {
         return;
     }
-    if (matches->count == combiner->predicates.count) {
+    Numbers *aligned = &combiner->aligned;
+    if (aligned->count == combiner->predicates.count) {
         combiner->outcome.said = said;
-        if (matches->count == 1 || is_new_match(combiner)) {
+        if (matches->count <= 1 || matches->count < aligned->count || is_new_match(combiner)) {
             settle(combiner);
         }
         return;
     }
-    const Address predicate = combiner->predicates.items[matches->count];
+    const Address predicate = combiner->predicates.items[aligned->count];
     const NumberSlice candidates = find_candidates(combiner, predicate);
     const HeapMark mark = heap_mark(heap);
     const uint32_t pending_count = combiner->pendings.count;
@@ -182,11 +220,19 @@ static void say_rest(Combiner *combiner) {
         spend_steps(combiner->context, &combiner->steps, 20);
         if (match_predicate(combiner, predicate, member)) {
             vector_push(combiner->arena, matches, member);
+            vector_push(combiner->arena, aligned, member);
             say_rest(combiner);
             matches->count--;
+            aligned->count--;
         }
         heap_undo(heap, mark);
         combiner->pendings.count = pending_count;
+    }
+    if (table_get(&combiner->grammar->unasked, heap_name(heap, predicate), 0) != NONE) {
+        vector_push(combiner->arena, aligned, NONE);
+        say_rest(combiner);
+        aligned->count--;
+        heap_undo(heap, mark);
     }
 }
 
@@ -195,6 +241,6 @@ void say_predicates(Combiner *combiner) {
         fail(combiner->context, FAILURE_LIMIT, NOWHERE,
              "to generate with it, a rule can have at most %d predicates", NESTING_LIMIT);
     }
-    combiner->matches.count = 0;
+    combiner->matches.count = combiner->aligned.count = 0;
     say_rest(combiner);
 }

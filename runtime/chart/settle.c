@@ -7,7 +7,8 @@
 #include "runtime/chart/combiner.h"
 
 #include "runtime/chart/goals.h"
-#include "runtime/term/snapshot.h"
+#include "runtime/chart/mrs.h"
+#include "runtime/term/reader.h"
 
 #include <math.h>
 
@@ -18,6 +19,7 @@ typedef struct {
     Numbers goals;      /* lists of them, which are solved together */
     uint32_t goal_rule; /* the first that has such a list */
     Table visible;      /* the addresses that later combinations can reach */
+    uint64_t *solved;   /* the pending appends that are done */
 } Settlement;
 
 static void find_visible(Settlement *settlement) {
@@ -116,6 +118,7 @@ static bool settle_test(Settlement *settlement, const Pending *test) {
     }
     TermBuilder builder = {.arena = settlement->scratch};
     TermReader reader = term_reader_create(settlement->heap, &builder);
+    reader.shows_types_as_open = true;
     term_read(&reader, test->term);
     for_each_node (node, builder.items) {
         if (node->kind == TERM_CONSTANT && node->symbol == SYMBOL_ANY_WORD) {
@@ -153,6 +156,43 @@ static bool settle_goals(Settlement *settlement) {
     return outcome.verdict != GOALS_FAIL;
 }
 
+/* Two sets of values need only overlap, but an index must be the very same. */
+static bool settle_value(Combiner *combiner, const Pending *pending) {
+    Heap *heap = &combiner->matcher.heap;
+    const Address own = heap_resolve(heap, pending->term);
+    for (const Pending *other = combiner->pendings.items; other < pending; other++) {
+        const Address earlier = heap_resolve(heap, other->term);
+        if (other->kind != PENDING_VALUE || other->subject != pending->subject) {
+            continue;
+        }
+        const CellTag tags[] = {cell_tag(heap->cells.items[own]),
+                                cell_tag(heap->cells.items[earlier])};
+        if (earlier == own || (tags[0] == CELL_ATOM && tags[1] == CELL_ATOM)) {
+            return heap->cells.items[own] == heap->cells.items[earlier];
+        }
+        if (combiner->outcome.rule == GOAL_RULE) {
+            return tags[0] != CELL_REFERENCE && tags[1] != CELL_REFERENCE &&
+                   tags[0] != CELL_LABEL && tags[1] != CELL_LABEL && heap_unify(heap, own, earlier);
+        }
+    }
+    if (combiner->outcome.rule != GOAL_RULE) {
+        keep(combiner, pending);
+    }
+    return true;
+}
+
+static void settle_append(Settlement *settlement, const Pending *pending) {
+    Combiner *combiner = settlement->combiner;
+    if (bits_has(settlement->solved, (uint32_t)(pending - combiner->pendings.items))) {
+        return;
+    }
+    if (can_change(settlement, pending->term)) {
+        keep(combiner, pending);
+    } else if (!combiner->options->ignores_tests) {
+        combiner->outcome.stuck = pending->subject;
+    }
+}
+
 static bool settle_pending(Settlement *settlement, const Pending *pending) {
     switch (pending->kind) {
     case PENDING_COMPANION:
@@ -161,6 +201,17 @@ static bool settle_pending(Settlement *settlement, const Pending *pending) {
         return settle_shape(settlement, pending);
     case PENDING_TEST:
         return settle_test(settlement, pending);
+    case PENDING_VALUE:
+        return settle_value(settlement->combiner, pending);
+    case PENDING_APPEND:
+        settle_append(settlement, pending);
+        break;
+    case PENDING_ICONS:
+        if (settlement->combiner->outcome.rule != GOAL_RULE &&
+            mrs_may_want_icons(settlement->combiner, pending->term)) {
+            keep(settlement->combiner, pending);
+        }
+        break;
     case PENDING_INDEX:
         break; /* found again, if it is still hidden */
     }
@@ -178,9 +229,14 @@ static bool settle_pendings(Combiner *combiner) {
     }
     Arena *scratch = arena_open(combiner->context);
     Settlement settlement = {combiner, &combiner->matcher.heap, scratch,
-                             .visible = {.arena = scratch}};
-    find_visible(&settlement);
-    bool holds = true;
+                             .visible = {.arena = scratch},
+                             .solved = bits_create(scratch, pendings->count)};
+    const uint32_t joined = settlement.heap->joined.count;
+    bool holds = solve_appends(settlement.heap, pendings, settlement.solved, &combiner->scratch) &&
+                 (settlement.heap->joined.count == joined || heap_is_acyclic(settlement.heap));
+    if (holds && combiner->input->mrs == NULL) {
+        find_visible(&settlement);
+    }
     for (uint32_t i = 0; i < pendings->count && holds; i++) {
         holds = settle_pending(&settlement, &pendings->items[i]);
     }
@@ -266,7 +322,8 @@ static bool settle_labels(Combiner *combiner) {
         if (heap_was_reached(heap, address)) {
             continue;
         }
-        if (!label_is_index(label) || (may_hide && has_twin(combiner, address))) {
+        if (!label_is_index(label) || (may_hide && has_twin(combiner, address)) ||
+            (combiner->input->mrs != NULL && !mrs_has_properties(combiner, address))) {
             return false;
         }
         if (may_hide) {
@@ -294,9 +351,10 @@ static uint32_t state_of_snapshot(Combiner *combiner) {
     if (root_count == 0) {
         return combiner_state(combiner, dotted, EMPTY_TERM, KEY_ANY);
     }
-    const uint32_t key =
-        is_passive ? name_use(grammar, heap_name(heap, combiner->mother)).category_key : KEY_ANY;
-    if (key != KEY_ANY && root_count == 1 &&
+    const Symbol name = is_passive ? heap_name(heap, combiner->mother) : NO_SYMBOL;
+    const KeyId own = is_passive ? grammar->rules.items[combiner->outcome.rule].key : KEY_ANY;
+    const KeyId key = own != KEY_ANY || !is_passive ? own : name_use(grammar, name).category_key;
+    if (key != KEY_ANY && root_count == 1 && grammar->keys.items[key] == name &&
         heap_value(heap, combiner->mother) == make_header(OPEN_ARITY, 0) &&
         cell_tag(heap_value(heap, heap_resolve(heap, combiner->mother) + 1)) == CELL_ATOM) {
         return combiner_state(combiner, NONE, key, key);
@@ -308,11 +366,18 @@ static uint32_t state_of_snapshot(Combiner *combiner) {
 static void add_outcome(Combiner *combiner) {
     Analysis *analysis = combiner->analysis;
     combiner->outcome.state = state_of_snapshot(combiner);
+    combiner->outcome.matches = NONE;
+    combiner->outcome.match_count = 0;
     if (combiner->outcome.said != EMPTY_COVERAGE) {
         combiner->outcome.matches = analysis->matches.count;
+        combiner->outcome.match_count = (uint16_t)combiner->matches.count;
         numbers_append(combiner->result_arena, &analysis->matches, combiner->matches.items,
                        combiner->matches.count);
+        numbers_append(combiner->result_arena, &analysis->matches, combiner->aligned.items,
+                       combiner->aligned.count > combiner->matches.count ? combiner->aligned.count
+                                                                         : 0);
     }
+    combiner->outcome.is_doubtful = combiner->matcher.heap.has_doubt;
     vector_push(combiner->result_arena, &analysis->outcomes, combiner->outcome);
 }
 
@@ -330,7 +395,9 @@ void settle(Combiner *combiner) {
         combiner->analysis->cyclic = grammar->rules.items[rule].declaration;
         return;
     }
-    if (combiner->pendings.count > 0 && !settle_pendings(combiner)) {
+    if ((combiner->pendings.count > 0 && !settle_pendings(combiner)) ||
+        (combiner->outcome.rule == GOAL_RULE && combiner->input->mrs != NULL &&
+         !mrs_has_icons(combiner))) {
         return;
     }
     take_snapshot(combiner);

@@ -281,7 +281,7 @@ static FanOuts find_fan_outs(Arena *arena, const TranslationSettings *settings, 
     const Transducer *glue = settings->glue;
     FanOuts fan_outs = settings->main->fan_outs;
     if (glue != NULL && (settings->main->has_feet || glue->has_feet)) {
-        fan_outs = (FanOuts){arena, {.arena = arena}, {0}};
+        fan_outs = (FanOuts){arena, .numbers = {.arena = arena}};
         transducer_add_fan_outs(settings->main, &fan_outs);
         transducer_add_fan_outs(glue, &fan_outs);
     }

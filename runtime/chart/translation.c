@@ -116,7 +116,7 @@ static void yield_of_edge(const Provenance *provenance, const Edge *edge, Aspect
     }
 }
 
-static uint32_t count_words(NumberSlice side) {
+static uint32_t words_in(NumberSlice side) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < side.count; i++) {
         count += token_kind(side.items[i]) == YIELD_WORD;
@@ -144,7 +144,7 @@ static void measure(const Provenance *provenance, const Edge *edge, Arena *arena
         return;
     }
     const Rule *rule = used_rule(translation, edge->label);
-    const uint32_t length = count_words(rule_yield(rule, declared_side(translation, SIDE_OUTPUT)));
+    const uint32_t length = words_in(rule_yield(rule, declared_side(translation, SIDE_OUTPUT)));
     for (uint32_t i = 0; i < rule->value_count; i++) {
         vector_push(arena, values, rule->values[i]);
         if (translation->uses.items[edge->label].transducer == translation->glue) {

@@ -10,7 +10,7 @@
 #include "runtime/chart/goals.h"
 #include "runtime/diagnose/rule_tree.h"
 #include "runtime/forest/provenance.h"
-#include "runtime/term/snapshot.h"
+#include "runtime/term/reader.h"
 
 enum { DERIVATIONS_TRIED = 30, FEATURES_TRIED = 100, FRAGMENTS_SHOWN = 12 };
 
@@ -209,7 +209,7 @@ static void add_other_start(Text *message, const Analysis *analysis) {
     const CompiledGrammar *grammar = analysis->grammar;
     const Context *context = arena_context(message->arena);
     const uint32_t key = analysis->fragments.items[0].key;
-    if (key == KEY_ANY || key >= grammar->first_word_key) {
+    if (key == KEY_ANY || key >= grammar->first_word_key || grammar->has_one_key) {
         return;
     }
     const Term *start = grammar->start;
@@ -224,7 +224,6 @@ static void add_other_start(Text *message, const Analysis *analysis) {
 static Miss describe_fragments(Arena *arena, const Analysis *analysis) {
     Miss miss = {.rule = find_nearest_rule(arena, analysis),
                  .advice = "add a rule that joins them, or widen this one"};
-    const CompiledGrammar *grammar = analysis->grammar;
     const Context *context = arena_context(arena);
     const uint32_t count = analysis->fragments.count;
     Text message = {.arena = arena};
@@ -233,12 +232,10 @@ static Miss describe_fragments(Arena *arena, const Analysis *analysis) {
                                     : "no rule joins");
     for (uint32_t i = 0; i < count && i < FRAGMENTS_SHOWN; i++) {
         const Fragment *fragment = &analysis->fragments.items[i];
-        vector_push(arena, &miss.pieces, grammar->keys.items[fragment->key]);
-        const bool is_word = fragment->key >= grammar->first_word_key;
-        text_format(&message, is_word ? " '%.0s" : " [%s ",
-                    fragment->key == KEY_ANY
-                        ? "_"
-                        : symbol_text(context, grammar->keys.items[fragment->key]));
+        const bool is_word = fragment->name == NO_SYMBOL;
+        vector_push(arena, &miss.pieces,
+                    is_word ? analysis->input[1 + fragment->from].symbol : fragment->name);
+        text_format(&message, is_word ? " '%.0s" : " [%s ", symbol_text(context, fragment->name));
         add_words(&message, analysis->input, fragment->from, fragment->to - fragment->from);
         text_add(&message, is_word ? "'" : "]");
     }

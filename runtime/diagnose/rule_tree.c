@@ -1,6 +1,6 @@
 #include "runtime/diagnose/rule_tree.h"
 
-#include "runtime/term/snapshot.h"
+#include "runtime/term/reader.h"
 
 enum { CLASH_SEARCH_LIMIT = 2000, VALUE_LENGTH = 60 };
 
@@ -114,7 +114,8 @@ static void add_nodes(RuleTree *tree, const Analysis *analysis, Derivation deriv
             vector_push(tree->arena, &tree->nodes, (RuleNode){rule, row, .position = i});
             row = (Numbers){0};
         }
-        if (rule != NONE || edge_word(edge) != NO_SYMBOL) {
+        if (rule != NONE || edge->label == NONE) {
+            row.count = 0; /* an entry's words can be one daughter */
             vector_push(tree->arena, &row, rule == NONE ? NONE : tree->nodes.count - 1);
         }
         vector_push(tree->arena, &rows, row);

@@ -63,7 +63,6 @@ Automaton *automaton_of_words(Arena *arena, const Term *words);
  * goes to a later state. The others are loops, one for each way to end at their state.
  */
 const Automaton *automaton_as_lattice(Arena *arena, const Automaton *automaton);
-const Automaton *lattice_of_words(Arena *arena, const Term *words);
 
 /* automaton_text.c */
 Automaton *automaton_read_openfst(Arena *arena, const Source *source);

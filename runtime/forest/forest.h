@@ -16,6 +16,7 @@
 
 #include "runtime/base/index.h"
 #include "runtime/forest/feature_vectors.h"
+#include "runtime/grammar/text_rules.h"
 
 typedef uint32_t NodeId;
 typedef uint32_t EdgeId;
@@ -52,6 +53,7 @@ struct Forest;
 typedef struct Provenance {
     const struct ProvenanceClass *class;
     const Interner *yields; /* by YieldId, less one; NULL unless some rule has a gap or a foot */
+    const TextRules *text;  /* by which its words are joined; may be NULL */
 } Provenance;
 
 /* The links and gaps of an edge that does more than concatenate its tails. Else it is empty. */

@@ -304,12 +304,17 @@ double derivation_score(const Forest *forest, Derivation derivation) {
 void derivation_print_words(Text *text, const Forest *forest, Derivation derivation) {
     Arena *scratch = arena_open(forest->context);
     Symbols words = {0};
+    const uint32_t start = text->count;
     derivation_words(scratch, forest, derivation, &words);
     for (uint32_t i = 0; i < words.count; i++) {
         text_add(text, i == 0 ? "" : " ");
         text_append(text, words.items[i] == NO_SYMBOL
                               ? slice_of("~")
                               : symbol_slice(forest->context, words.items[i]));
+    }
+    if (forest->provenance != NULL && forest->provenance->text != NULL && derivation.count > 0 &&
+        derivation.items[0] != NONE && forest->edges[derivation.items[0]].head == forest->root) {
+        finish_sentence(forest->provenance->text, text, start);
     }
     arena_close(scratch);
 }

@@ -75,17 +75,6 @@ const Automaton *automaton_as_lattice(Arena *arena, const Automaton *automaton) 
     return automaton_finish(arena, &lattice);
 }
 
-const Automaton *lattice_of_words(Arena *arena, const Term *words) {
-    Automaton lattice = {.arena = arena};
-    const uint32_t length = words->size - 1;
-    for (uint32_t i = 0; i < length; i++) {
-        automaton_add_arc(&lattice,
-                          (Arc){i, i + 1, .label = make_token(YIELD_WORD, words[i + 1].symbol)});
-    }
-    automaton_add_arc(&lattice, (Arc){length, length, .label = EMPTY_LABEL});
-    return automaton_finish(arena, &lattice);
-}
-
 /* A state is a node, with the state that follows once the node is read. */
 typedef struct {
     Automaton automaton;

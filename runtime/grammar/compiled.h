@@ -5,14 +5,18 @@
  * work. Each dotted rule has the bytecode that matches one daughter. A rule hangs from the dotted
  * rule of its last daughter, with the bytecode that builds its mother and predicates.
  *
- * Names are numbered densely as keys: first categories, then helper categories, then words.
+ * Names are numbered densely as keys: first categories, then helper categories, then the lexical
+ * keys of lexical.h, then words. Types that can unify share one key.
  */
 #ifndef VLOT_GRAMMAR_COMPILED_H
 #define VLOT_GRAMMAR_COMPILED_H
 
 #include "runtime/base/index.h"
 #include "runtime/grammar/grammar.h"
+#include "runtime/grammar/mrs_layout.h"
 #include "runtime/grammar/quick_check.h"
+#include "runtime/grammar/spelling.h"
+#include "runtime/grammar/text_rules.h"
 
 enum {
     KEY_ANY,         /* of a category whose name is not known */
@@ -39,18 +43,21 @@ typedef struct {
 /* What a rule does once all its daughters are matched. */
 typedef struct {
     const Rule *declaration; /* NULL for the goal */
-    const Term *predicates;  /* a BAG, with sorts spelt out */
+    const Term *predicates;  /* a BAG, with sorts spelt out; with MRS, only what an input needs */
     double score;
     DottedId last_dotted;
     KeyId key; /* the mother's */
     ProgramId mother;
     uint32_t first_program; /* of its predicates, in `predicate_programs` */
     uint32_t predicate_count;
-    uint32_t test, shared;            /* programs that gather variables, or NONE */
+    ProgramId test, shared, appends;  /* each gathers some values, or is NONE */
+    ProgramId own;                    /* likewise the lists that it adds to an MRS */
     uint32_t family, family_size;     /* the rules of an entry with companions */
     Symbol first_word, rarest_symbol; /* what an input must have for the rule to be of use */
-    bool is_helper;
-    bool carries; /* some part of it is left out under the restrictor */
+    bool is_helper, is_promotion;
+    bool is_parse_only;
+    /* Some part of it is left out under the restrictor. With MRS: it may lose a daughter's. */
+    bool carries;
     bool is_bare; /* the mother is just a name, and there is nothing else to do */
 } CompiledRule;
 
@@ -64,9 +71,19 @@ typedef struct {
     uint32_t flags;
 } NameUse;
 
-typedef struct {
+typedef struct CompiledGrammar {
     const Grammar *source;
     const Term *start;
+    Numbers goals[2]; /* the programs of the start's alternatives, for parsing and for generation */
+    /* With types, the restrictor changes the programs. This is a twin with the same numbers for all
+     * else, or NULL. */
+    struct CompiledGrammar *restricted;
+    const MrsLayout *mrs; /* these may be NULL */
+    const struct ChartMapping *mapping;
+    const struct Triggers *triggers;
+    TextRules text;
+    Spelling spelling;
+    Table unasked; /* the names of the predicates that generation may add */
     VECTOR(CompiledRule) rules;
     VECTOR(DottedRule) dotted_rules;
     ProgramStore store;
@@ -78,8 +95,13 @@ typedef struct {
     NameUse *names; /* by symbol */
     uint32_t name_count;
     Symbols keys;
-    uint32_t first_helper_key, first_word_key;
+    uint32_t first_helper_key, first_lexical_key, first_word_key;
+    KeyId *lexical_keys; /* by a category's key; KEY_ANY where it has none */
+    Index cased_words;   /* where case is ignored: by a word in lower case, those that are not */
+    Index
+        longer_entries;  /* by a word in that form: the lexical entries that have it among others */
     bool has_open_names; /* some category's name is a variable or a choice */
+    bool has_one_key;    /* the same, in a grammar with types */
     bool has_predicates, has_companions;
     bool has_formulas; /* values that formula.h reduces */
 
@@ -107,6 +129,23 @@ static inline bool has_gaps(const CompiledGrammar *grammar) {
     return grammar->gapped_keys != NULL;
 }
 
+static inline bool has_meanings(const CompiledGrammar *grammar) {
+    return grammar->has_predicates || grammar->mrs != NULL;
+}
+
+static inline bool has_lexical_level(const CompiledGrammar *grammar) {
+    return grammar->first_word_key > grammar->first_lexical_key;
+}
+
+static inline bool is_lexical_key(const CompiledGrammar *grammar, KeyId key) {
+    return key >= grammar->first_lexical_key && key < grammar->first_word_key;
+}
+
+/* Whether a token can be something other than the word with its spelling. */
+static inline bool needs_lookup(const CompiledGrammar *grammar) {
+    return has_lexical_level(grammar) || grammar->text.ignores_case;
+}
+
 static inline NameUse name_use(const CompiledGrammar *grammar, Symbol symbol) {
     return symbol < grammar->name_count ? grammar->names[symbol] : (NameUse){0};
 }
@@ -120,20 +159,19 @@ static inline NumberSlice predicate_program(const CompiledGrammar *grammar,
     return program_of(grammar, grammar->predicate_programs.items[rule->first_program + position]);
 }
 
-static inline Address add_any_word(Heap *heap, Symbol word) {
-    const Address atom = heap_add(heap, make_cell(CELL_ATOM, word));
-    return heap_add_structure(heap, SYMBOL_ANY_WORD, &atom, 1);
-}
-
 /* Appends the dotted rules of the rule's daughters, in order. */
 void list_dotted_rules(Arena *arena, const CompiledGrammar *grammar, const CompiledRule *rule,
                        Numbers *steps);
 
-/* Lists the constants that stand as names or arguments in a bag's predicates. */
-void list_predicate_symbols(Arena *arena, const Term *bag, Symbols *symbols);
+/* Appends the constants that are a predicate's name and arguments, unless it can be unasked. */
+void list_predicate_symbols(Arena *arena, const CompiledGrammar *grammar, const Term *predicate,
+                            Symbols *symbols);
 
 /* Fills in the indexes that follow from the rules and steps. */
 void build_indexes(CompiledGrammar *grammar, Arena *arena, Arena *scratch);
+
+/* In survey.c. The twin gets the same. */
+void choose_quick_check(CompiledGrammar *grammar, Arena *arena, Arena *scratch);
 
 void grammar_disassemble(Text *text, const CompiledGrammar *grammar);
 

@@ -3,9 +3,15 @@
 #include "runtime/base/diagnostic.h"
 #include "runtime/base/source.h"
 
+static Symbol shared_name(const FanOuts *fan_outs, Symbol name) {
+    const KeyId key =
+        fan_outs->grammar == NULL ? KEY_ANY : name_use(fan_outs->grammar, name).category_key;
+    return key == KEY_ANY ? name : fan_outs->grammar->keys.items[key];
+}
+
 static void add_name(FanOuts *fan_outs, Symbol name, Side side, FanOut fan_out) {
     Context *context = arena_context(fan_outs->arena);
-    uint32_t *number = table_at(&fan_outs->numbers, name, side);
+    uint32_t *number = table_at(&fan_outs->numbers, shared_name(fan_outs, name), side);
     if (*number == NONE) {
         *number = fan_outs->found.count;
         vector_push(fan_outs->arena, &fan_outs->found, fan_out);
@@ -53,7 +59,7 @@ void fan_outs_add_daughters(FanOuts *fan_outs, const Term *daughters, NumberSlic
 }
 
 uint32_t fan_out_of(const FanOuts *fan_outs, Symbol name, Side side) {
-    const uint32_t number = table_get(&fan_outs->numbers, name, side);
+    const uint32_t number = table_get(&fan_outs->numbers, shared_name(fan_outs, name), side);
     return number == NONE ? 1 : fan_outs->found.items[number].count;
 }
 

@@ -5,7 +5,7 @@
 #ifndef VLOT_GRAMMAR_COMPONENTS_H
 #define VLOT_GRAMMAR_COMPONENTS_H
 
-#include "runtime/grammar/grammar.h"
+#include "runtime/grammar/compiled.h"
 
 typedef struct {
     uint32_t count;
@@ -17,6 +17,7 @@ typedef struct {
     Arena *arena;
     Table numbers; /* by name and side */
     VECTOR(FanOut) found;
+    const CompiledGrammar *grammar; /* if set, names that share a key are one category */
 } FanOuts;
 
 /* Each fails where it contradicts an earlier call. An empty yield says the daughters in order. */

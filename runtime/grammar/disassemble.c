@@ -40,6 +40,8 @@ void grammar_disassemble(Text *text, const CompiledGrammar *grammar) {
         print_part(text, grammar, "build mother", rule->mother);
         print_part(text, grammar, "gather for test", rule->test);
         print_part(text, grammar, "share with companions", rule->shared);
+        print_part(text, grammar, "append", rule->appends);
+        print_part(text, grammar, "say", rule->own);
         for (uint32_t j = 0; j < rule->predicate_count; j++) {
             print_part(text, grammar, "say",
                        grammar->predicate_programs.items[rule->first_program + j]);

@@ -2,6 +2,7 @@
 
 #include "runtime/base/diagnostic.h"
 #include "runtime/base/source.h"
+#include "runtime/grammar/flatten.h"
 
 static const Term *resolve_sort(Expander *expander, uint32_t number, uint32_t depth) {
     if (expander->members[number] != NULL) {
@@ -66,8 +67,55 @@ static const Term *members_of(const Expander *expander, const Term *term) {
     return number == NONE ? NULL : expander->members[number];
 }
 
+static bool has_constant(const Term *choice, Symbol name) {
+    for_each_node (member, choice) {
+        if (member->kind == TERM_CONSTANT && member->symbol == name) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The others of each sort that has one of the values. Where no sort has, they are types. */
+static void add_complement(const Expander *expander, TermBuilder *builder, const Term *values) {
+    const uint32_t mark = term_open(builder, TERM_CHOICE, NO_SYMBOL);
+    for (uint32_t i = 0; i < expander->grammar->sorts.count; i++) {
+        bool is_related = false;
+        for_each_child (member, expander->members[i]) {
+            is_related |= has_constant(values, member->symbol);
+        }
+        for_each_child (member, expander->members[i]) {
+            if (is_related && !has_constant(values, member->symbol)) {
+                term_add(builder, member);
+            }
+        }
+    }
+    if (builder->count == mark + 1) {
+        if (expander->grammar->types.count == 0) {
+            diagnose(
+                arena_context(expander->arena), expander->location,
+                "no sort has other values beside %s; to negate one, list them all, as in: sort "
+                "case = nom | acc | dat",
+                term_string(expander->arena, values));
+        }
+        builder->items[mark].flags = TERM_NEGATED;
+        values->kind == TERM_CHOICE ? term_add_children(builder, values)
+                                    : term_add(builder, values);
+    }
+    term_close_sorted(builder, mark);
+}
+
 static void add_without_sorts(const Expander *expander, TermBuilder *builder, const Term *term) {
-    if (term->kind == TERM_CHOICE || members_of(expander, term) != NULL) {
+    if (term->kind == TERM_CHOICE && term->flags == TERM_NEGATED && is_choice_of_constants(term)) {
+        TermBuilder values = {.arena = expander->arena};
+        Term *plain = arena_copy(expander->arena, term, term->size * sizeof *term);
+        plain->flags = 0;
+        add_without_sorts(expander, &values, plain);
+        add_complement(expander, builder, values.items);
+        return;
+    }
+    if ((term->kind == TERM_CHOICE && is_choice_of_constants(term)) ||
+        members_of(expander, term) != NULL) {
         const uint32_t mark = term_open(builder, TERM_CHOICE, NO_SYMBOL);
         for_each_node (member, term) {
             if (members_of(expander, member) != NULL) {
@@ -100,13 +148,9 @@ static bool is_given(const Expander *expander, const Term *category, Symbol feat
 
 static bool names_category(const Expander *expander, const Term *names, const Term *category) {
     const Symbol name = term_name(category);
-    for_each_node (node,
-                   members_of(expander, names) != NULL ? members_of(expander, names) : names) {
-        if (node->kind == TERM_CONSTANT && node->symbol == name) {
-            return true;
-        }
-    }
-    return term_equal(names, category->kind == TERM_STRUCTURE ? category + 1 : category);
+    return has_constant(members_of(expander, names) != NULL ? members_of(expander, names) : names,
+                        name) ||
+           term_equal(names, category->kind == TERM_STRUCTURE ? category + 1 : category);
 }
 
 /* A default for a name comes before one for all categories, and a later before an earlier. */
@@ -128,8 +172,22 @@ static void collect_defaults(Expander *expander, const Term *category, bool for_
 
 /* Adds the category with `expander->features` and its defaults, and empties that list. */
 static void add_category(Expander *expander, TermBuilder *builder, const Term *category) {
-    /* A variable stands for a whole category that has its features from elsewhere. */
-    if (category->kind != TERM_VARIABLE) {
+    if (category->kind == TERM_CHOICE && !is_choice_of_constants(category)) {
+        const uint32_t mark = term_open_like(builder, category);
+        const Terms shared = expander->features;
+        for_each_child (member, category) {
+            expander->features = (Terms){0};
+            for (uint32_t i = 0; i < shared.count; i++) {
+                vector_push(expander->arena, &expander->features, shared.items[i]);
+            }
+            add_category(expander, builder, member);
+        }
+        term_close(builder, mark);
+        return;
+    }
+    /* A variable stands for a whole category that has its features from elsewhere. With types,
+     * rule_graph.c applies the defaults. */
+    if (category->kind != TERM_VARIABLE && expander->grammar->types.count == 0) {
         collect_defaults(expander, category, false);
         collect_defaults(expander, category, true);
     }
@@ -238,6 +296,15 @@ const Term *expand_category(Expander *expander, const Term *category) {
     return builder.items;
 }
 
+static bool has_negation(const Term *term) {
+    for (uint32_t i = 0; term != NULL && i < term->size; i++) {
+        if (term[i].kind == TERM_CHOICE && term[i].flags == TERM_NEGATED) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Rule *expand_declaration(Expander *expander, const Rule *declaration) {
     const Grammar *grammar = expander->grammar;
     const Term *mother = declaration->mother;
@@ -247,7 +314,10 @@ const Rule *expand_declaration(Expander *expander, const Rule *declaration) {
                  "this rule marks a head with ^, but the grammar has no head features; "
                  "declare them, as in: head num, per");
     }
-    if (!has_head && grammar->sorts.count == 0 && grammar->defaults.count == 0) {
+    expander->location = declaration->location;
+    if (!has_head && grammar->sorts.count == 0 && grammar->defaults.count == 0 &&
+        !has_negation(mother) && !has_negation(declaration->daughters) &&
+        !has_negation(declaration->predicates)) {
         return declaration;
     }
     Rule *expanded = arena_copy(expander->arena, declaration, sizeof *declaration);

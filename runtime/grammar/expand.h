@@ -12,6 +12,7 @@ typedef struct {
     const Grammar *grammar;
     Table sort_numbers;   /* by name */
     const Term **members; /* of each sort, with the sorts among them spelt out */
+    Location location;    /* of what is being expanded */
     Terms features;       /* scratch */
 } Expander;
 

@@ -185,6 +185,32 @@ FlatRule flat_rule_of(const Rule *declaration, const Rule *expanded) {
     };
 }
 
+static FlatRules goals_of(Arena *arena, const Term *start, Location location) {
+    TermBuilder daughters = {.arena = arena};
+    term_open(&daughters, TERM_SEQUENCE, NO_SYMBOL);
+    term_add(&daughters, start);
+    term_close(&daughters, 0);
+    Rule *declaration = arena_new(arena, Rule);
+    *declaration = (Rule){.daughters = daughters.items, .location = location};
+    FlatRules goals = {0};
+    vector_push(arena, &goals, flat_rule_of(declaration, declaration));
+    split_alternatives(arena, &goals, NULL);
+    return goals;
+}
+
+static void add_goals(Expander *expander, FlatGrammar *flat) {
+    const Grammar *grammar = expander->grammar;
+    const Setting *own = last_setting(&grammar->settings, SETTING_GENERATION_START);
+    expander->location = grammar->start.term != NULL ? grammar->start.location : grammar->location;
+    flat->start = expand_category(expander, choose_start(expander->arena, grammar, &flat->rules));
+    flat->goals[0] = goals_of(expander->arena, flat->start, expander->location);
+    if (own != NULL) {
+        expander->location = own->location;
+        flat->goals[1] = goals_of(expander->arena, expand_category(expander, setting_part(own, 0)),
+                                  own->location);
+    }
+}
+
 FlatGrammar grammar_flatten(Arena *arena, const Grammar *grammar) {
     Expander expander = expander_create(arena, grammar);
     Flattener flattener = {.arena = arena, .uses = {.arena = arena}};
@@ -207,7 +233,7 @@ FlatGrammar grammar_flatten(Arena *arena, const Grammar *grammar) {
         diagnose(arena_context(arena), grammar->location, "this grammar has no rules");
     }
     fail_if_diagnosed(arena_context(arena));
-    flat.start = expand_category(&expander, choose_start(arena, grammar, rules));
+    add_goals(&expander, &flat);
     merge_duplicates(arena, rules, grammar->merges_equal_trees);
     for (uint32_t i = 0; i < rules->count; i++) {
         replace_groups(&flattener, &rules->items[i]);
@@ -216,6 +242,10 @@ FlatGrammar grammar_flatten(Arena *arena, const Grammar *grammar) {
         FlatRule helper = flattener.helpers.items[i];
         replace_groups(&flattener, &helper);
         vector_push(arena, rules, helper);
+    }
+    split_alternatives(arena, rules, NULL);
+    for (uint32_t i = 0; i < rules->count; i++) {
+        separate_appends(arena, &rules->items[i]);
     }
     return flat;
 }

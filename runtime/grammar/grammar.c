@@ -27,7 +27,8 @@ static _Noreturn void refuse(Context *context, Location location, const Term *te
 }
 
 static void check_category(Context *context, Location location, const Term *category) {
-    if (category->kind == TERM_BOTH || category->kind == TERM_HEAD) {
+    if (category->kind == TERM_BOTH || category->kind == TERM_HEAD ||
+        category->kind == TERM_CHOICE) {
         for_each_child (part, category) {
             check_category(context, location, part);
         }
@@ -57,6 +58,11 @@ void rule_check(Context *context, const Rule *declaration) {
     check_category(context, location, declaration->mother);
     if (declaration->daughters->kind != TERM_GROUP) { /* an entry's spellings are only words */
         check_daughters(context, location, declaration->daughters);
+    }
+    if (declaration->is_lexical && (term_child_count(declaration->daughters) != 1 ||
+                                    declaration->daughters[1].kind == TERM_GROUP ||
+                                    is_word_daughter(declaration->daughters + 1))) {
+        fail(context, FAILURE_ERROR, location, "a lexical rule has one category as its daughter");
     }
     if (declaration->predicates != NULL) {
         for_each_child (predicate, declaration->predicates) {
@@ -144,6 +150,22 @@ void grammar_add_default(Grammar *grammar, PlacedTerm category) {
     grammar->version++;
 }
 
+void grammar_add_type(Grammar *grammar, const TypeDeclaration *declaration) {
+    TypeDeclaration *copy = arena_copy(grammar->arena, declaration, sizeof *declaration);
+    copy->constraint = term_copy(grammar->arena, declaration->constraint);
+    copy->arguments = copy_if_present(grammar->arena, declaration->arguments);
+    vector_push(grammar->arena, &grammar->types, copy);
+    grammar->ready_types = NULL;
+    grammar->version++;
+}
+
+void grammar_add_setting(Grammar *grammar, Setting setting) {
+    setting.term = term_copy(grammar->arena, setting.term);
+    vector_push(grammar->arena, &grammar->settings, setting);
+    grammar->ready_types = setting.kind == SETTING_MRS ? NULL : grammar->ready_types;
+    grammar->version++;
+}
+
 void grammar_add_head_feature(Grammar *grammar, Symbol feature) {
     Symbols *features = &grammar->head_features;
     vector_push(grammar->arena, features, feature);
@@ -156,6 +178,27 @@ void grammar_set_start(Grammar *grammar, PlacedTerm start) {
     start.term = term_copy(grammar->arena, start.term);
     grammar->start = start;
     grammar->version++;
+}
+
+static void use_types_and_settings(Grammar *grammar, const Grammar *other, Interner *present) {
+    for (uint32_t i = 0; i < grammar->types.count; i++) {
+        intern(present, (const void *)&grammar->types.items[i], sizeof(void *));
+    }
+    for (uint32_t i = 0; i < other->types.count; i++) {
+        if (interner_find(present, (const void *)&other->types.items[i], sizeof(void *)) == NONE) {
+            vector_push(grammar->arena, &grammar->types, other->types.items[i]);
+            grammar->ready_types = NULL;
+        }
+    }
+    for (uint32_t i = 0; i < grammar->settings.count; i++) {
+        intern(present, (const void *)&grammar->settings.items[i].term, sizeof(void *));
+    }
+    for (uint32_t i = 0; i < other->settings.count; i++) {
+        if (interner_find(present, (const void *)&other->settings.items[i].term, sizeof(void *)) ==
+            NONE) {
+            vector_push(grammar->arena, &grammar->settings, other->settings.items[i]);
+        }
+    }
 }
 
 void grammar_use(Grammar *grammar, const Grammar *other, Location location) {
@@ -179,6 +222,7 @@ void grammar_use(Grammar *grammar, const Grammar *other, Location location) {
             }
         }
     }
+    use_types_and_settings(grammar, other, &present);
     arena_close(present.arena);
     for (uint32_t i = 0; i < other->replaced.entries.count; i++) {
         intern(&grammar->replaced, other->replaced.entries.items[i].data, sizeof(void *));
@@ -228,10 +272,14 @@ void rule_print(Text *text, const Rule *declaration) {
         } else {
             print_words_quoted(text, declaration->daughters);
         }
+        if (declaration->name != NO_SYMBOL) {
+            text_add(text, " as ");
+            term_print(text, &(Term){TERM_CONSTANT, 0, declaration->name, 1});
+        }
         text_add(text, ": ");
         term_print(text, declaration->mother);
     } else {
-        text_add(text, "rule ");
+        text_add(text, declaration->is_lexical ? "lexical rule " : "rule ");
         if (declaration->name != NO_SYMBOL) {
             term_print(text, &(Term){TERM_CONSTANT, 0, declaration->name, 1});
             text_add(text, ": ");
@@ -254,7 +302,8 @@ void rule_print(Text *text, const Rule *declaration) {
 const char *rule_describe(Arena *arena, const Rule *declaration) {
     Text text = {.arena = arena};
     if (declaration->name != NO_SYMBOL) {
-        text_format(&text, "rule %s", symbol_text(arena_context(arena), declaration->name));
+        text_format(&text, "%s %s", declaration->is_entry ? "entry" : "rule",
+                    symbol_text(arena_context(arena), declaration->name));
         return text_string(&text);
     }
     text_add(&text, declaration->is_entry ? "entry " : "");

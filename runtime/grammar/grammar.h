@@ -5,7 +5,9 @@
 #ifndef VLOT_GRAMMAR_GRAMMAR_H
 #define VLOT_GRAMMAR_GRAMMAR_H
 
+#include "runtime/grammar/settings.h"
 #include "runtime/grammar/yield.h"
+#include "runtime/term/types.h"
 
 typedef struct {
     Symbol name;
@@ -57,14 +59,15 @@ typedef struct {
     Location location;
     double weight; /* as written */
     double score;  /* its log; a reader can give just this, for a weight too small to write */
-    bool has_weight;
-    bool is_entry;
-    bool is_hidden;      /* an importer's own, which no tree shows */
-    bool is_stray;       /* an empty alternative that may be only a `|` too many */
-    bool joins_previous; /* an entry and its companions stand together, as a family */
-    uint8_t part;        /* 0 for the entry itself, then each companion */
-    uint32_t value_count;
     const NamedValue *values;
+    uint32_t value_count;
+    uint8_t part; /* 0 for the entry itself, then each companion */
+    bool has_weight : 1;
+    bool is_entry : 1;
+    bool is_lexical : 1;     /* it makes an entry from an entry */
+    bool is_hidden : 1;      /* an importer's or the compiler's own, which no tree shows */
+    bool is_stray : 1;       /* an empty alternative that may be only a `|` too many */
+    bool joins_previous : 1; /* an entry and its companions stand together, as a family */
 } Rule;
 
 typedef VECTOR(const Rule *) RuleList;
@@ -105,6 +108,9 @@ typedef struct Grammar {
     Interner shared_terms; /* of synchronous rules, which have few different ones */
     VECTOR(Sort) sorts;
     VECTOR(PlacedTerm) defaults;
+    TypeDeclarations types;
+    const Types *ready_types; /* made from just those by an importer that needed them; or NULL */
+    Settings settings;
     Symbols head_features;
     PlacedTerm start; /* its term is NULL where none was declared */
     enum { START_AT_FIRST_RULE, START_AT_FIRST_LINE, START_AT_FIRST_NAME } start_convention;
@@ -135,8 +141,14 @@ bool rule_is_lexical(const Rule *declaration);
 void grammar_add(Grammar *grammar, const Rule *declaration);
 void grammar_add_sort(Grammar *grammar, Symbol name, PlacedTerm members);
 void grammar_add_default(Grammar *grammar, PlacedTerm category);
+void grammar_add_type(Grammar *grammar, const TypeDeclaration *declaration);
+void grammar_add_setting(Grammar *grammar, Setting setting);
 void grammar_add_head_feature(Grammar *grammar, Symbol feature);
 void grammar_set_start(Grammar *grammar, PlacedTerm start);
+
+/* In type_declaration.c: `type own: supertypes = subtypes`. The last two may be NULL. */
+void grammar_declare_type(Grammar *grammar, PlacedTerm own, const Term *supertypes,
+                          const Term *subtypes);
 
 /* Brings in what `other` has now. A rule that is added later replaces those with its name. Its
  * declarations are shared, so it must outlive `grammar`. */

@@ -1,8 +1,6 @@
 /* The tables that let a chart pass over what cannot help. All are linear in the grammar's size. */
 #include "runtime/grammar/compiled.h"
 
-enum { SAMPLED_RULES = 500 }; /* of each of rules and entries, to choose the quick check's paths */
-
 static void index_dotted(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
     Pairs children = {0};
     Pairs first_dotted = {0};
@@ -121,32 +119,41 @@ void list_dotted_rules(Arena *arena, const CompiledGrammar *grammar, const Compi
     }
 }
 
-void list_predicate_symbols(Arena *arena, const Term *bag, Symbols *symbols) {
-    symbols->count = 0;
-    if (bag == NULL) {
+void list_predicate_symbols(Arena *arena, const CompiledGrammar *grammar, const Term *predicate,
+                            Symbols *symbols) {
+    if (table_get(&grammar->unasked, term_name(predicate), 0) != NONE) {
         return;
     }
-    for_each_child (predicate, bag) {
-        if (term_name(predicate) != NO_SYMBOL) {
-            vector_push(arena, symbols, term_name(predicate));
+    if (term_name(predicate) != NO_SYMBOL) {
+        vector_push(arena, symbols, term_name(predicate));
+    }
+    if (predicate->kind != TERM_STRUCTURE) {
+        return;
+    }
+    for_each_child (argument, term_arguments(predicate)) {
+        if (term_name(argument) != NO_SYMBOL) {
+            vector_push(arena, symbols, term_name(argument));
         }
-        if (predicate->kind != TERM_STRUCTURE) {
-            continue;
-        }
-        for_each_child (argument, term_arguments(predicate)) {
-            if (term_name(argument) != NO_SYMBOL) {
-                vector_push(arena, symbols, term_name(argument));
-            }
+    }
+}
+
+static void list_rule_symbols(Arena *arena, const CompiledGrammar *grammar,
+                              const CompiledRule *rule, Symbols *symbols) {
+    symbols->count = 0;
+    if (rule->predicates != NULL) {
+        for_each_child (predicate, rule->predicates) {
+            list_predicate_symbols(arena, grammar, predicate, symbols);
         }
     }
 }
 
 /* A lexicon of names is found by the name, not by the predicate that all its entries share. */
 static void index_predicates(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
-    uint32_t *frequency = arena_array(scratch, uint32_t, grammar->name_count);
+    const uint32_t count = symbol_count(arena_context(arena));
+    uint32_t *frequency = arena_array(scratch, uint32_t, count);
     Symbols symbols = {0};
     for (uint32_t i = 0; i < grammar->rules.count; i++) {
-        list_predicate_symbols(scratch, grammar->rules.items[i].predicates, &symbols);
+        list_rule_symbols(scratch, grammar, &grammar->rules.items[i], &symbols);
         for (uint32_t j = 0; j < symbols.count; j++) {
             frequency[symbols.items[j]]++;
         }
@@ -155,7 +162,7 @@ static void index_predicates(CompiledGrammar *grammar, Arena *arena, Arena *scra
     Pairs pairs = {0};
     for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
         CompiledRule *rule = &grammar->rules.items[i];
-        list_predicate_symbols(scratch, rule->predicates, &symbols);
+        list_rule_symbols(scratch, grammar, rule, &symbols);
         for (uint32_t j = 0; j < symbols.count; j++) {
             if (frequency[symbols.items[j]] < frequency[rule->rarest_symbol]) {
                 rule->rarest_symbol = symbols.items[j];
@@ -163,74 +170,7 @@ static void index_predicates(CompiledGrammar *grammar, Arena *arena, Arena *scra
         }
         vector_push(scratch, &pairs, (Pair){rule->rarest_symbol, i});
     }
-    grammar->rules_by_symbol = index_build(arena, &pairs, grammar->name_count);
-}
-
-/* Gives the variables in predicates values, since in generation they tell items apart. */
-static bool label_predicates(const CompiledGrammar *grammar, Matcher *matcher, uint32_t number) {
-    const CompiledRule *rule = &grammar->rules.items[number];
-    Heap *heap = &matcher->heap;
-    for (uint32_t i = 0; i < rule->predicate_count; i++) {
-        const Address built = program_build(matcher, predicate_program(grammar, rule, i));
-        if (built == NONE) {
-            return false;
-        }
-        const Address header = heap_resolve(heap, built);
-        for (uint32_t j = 0; j < header_arguments(heap->cells.items[header]); j++) {
-            if (cell_tag(heap_value(heap, header + 2 + j)) == CELL_REFERENCE) {
-                heap_unify_cell(heap, header + 2 + j,
-                                make_label(grammar->name_count + number + i + j, true));
-            }
-        }
-    }
-    return true;
-}
-
-static void sample_rule(const CompiledGrammar *grammar, Matcher *matcher, PathSurvey *survey,
-                        uint32_t number) {
-    const CompiledRule *rule = &grammar->rules.items[number];
-    Numbers parts = {0};
-    vector_push(matcher->heap.arena, &parts, rule->mother);
-    for (const DottedRule *dotted = &grammar->dotted_rules.items[rule->last_dotted];
-         dotted->parent != NONE; dotted = &grammar->dotted_rules.items[dotted->parent]) {
-        if (!dotted->is_bare) {
-            vector_push(matcher->heap.arena, &parts, dotted->program);
-        }
-    }
-    heap_clear(&matcher->heap);
-    for (uint32_t i = parts.count; i > 0; i--) {
-        parts.items[i - 1] = program_build(matcher, program_of(grammar, parts.items[i - 1]));
-        if (parts.items[i - 1] == NONE) {
-            return;
-        }
-    }
-    if ((rule->test != NONE && program_build(matcher, program_of(grammar, rule->test)) == NONE) ||
-        (rule->shared != NONE &&
-         program_build(matcher, program_of(grammar, rule->shared)) == NONE) ||
-        !label_predicates(grammar, matcher, number)) {
-        return;
-    }
-    for (uint32_t i = 0; i < parts.count; i++) {
-        path_survey_add(survey, &matcher->heap, parts.items[i]);
-    }
-}
-
-static void choose_quick_check(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
-    Matcher matcher = matcher_create(scratch, &grammar->store, grammar->register_count);
-    PathSurvey *survey = path_survey_create(scratch);
-    Numbers kinds[2] = {{0}};
-    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
-        const CompiledRule *rule = &grammar->rules.items[i];
-        if (!rule->is_bare || !grammar->dotted_rules.items[rule->last_dotted].is_bare) {
-            vector_push(scratch, &kinds[rule->first_word != NO_SYMBOL], i);
-        }
-    }
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
-        for (uint32_t i = 0; i < kinds[kind].count; i += kinds[kind].count / SAMPLED_RULES + 1) {
-            sample_rule(grammar, &matcher, survey, kinds[kind].items[i]);
-        }
-    }
-    grammar->quick_check = quick_check_choose(arena, survey);
+    grammar->rules_by_symbol = index_build(arena, &pairs, count);
 }
 
 void build_indexes(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
@@ -238,5 +178,4 @@ void build_indexes(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
     index_corners(grammar, arena, scratch);
     find_reachable(grammar, arena, scratch);
     index_predicates(grammar, arena, scratch);
-    choose_quick_check(grammar, arena, scratch);
 }

@@ -1,9 +1,12 @@
 #include "runtime/grammar/names.h"
 
+#include "runtime/grammar/lexical.h"
+
 typedef struct {
     CompiledGrammar *grammar;
-    Arena *arena;
+    Arena *arena, *scratch;
     bool names_can_be_values; /* a variable can carry a structure's name into a predicate */
+    Symbols categories;       /* the distinct names, in order */
 } NameSurvey;
 
 static void flag_constants(NameSurvey *survey, const Term *term, uint32_t flag) {
@@ -41,8 +44,51 @@ static void survey_category(NameSurvey *survey, const Term *category) {
     NameUse *use = &survey->grammar->names[name];
     if (name == NO_SYMBOL) {
         survey->grammar->has_open_names = true;
-    } else if (use->category_key != NONE) {
-        add_key(survey, &use->category_key, name);
+    } else if (use->category_key == KEY_ANY) {
+        use->category_key = survey->categories.count + 1;
+        vector_push(survey->scratch, &survey->categories, name);
+    }
+}
+
+static uint32_t find_leader(uint32_t *leaders, uint32_t member) {
+    while (leaders[member] != member) {
+        member = leaders[member] = leaders[leaders[member]];
+    }
+    return member;
+}
+
+/* Categories whose types can unify get one key, which has the most general one's name. A category
+ * without a name can be any of them, so then there is only one key. */
+static void number_categories(NameSurvey *survey) {
+    CompiledGrammar *grammar = survey->grammar;
+    const Types *types = grammar->store.types;
+    const Symbols *names = &survey->categories;
+    uint32_t *leaders = arena_array(survey->scratch, uint32_t, names->count + 1);
+    for (uint32_t i = 0; i < names->count; i++) {
+        const TypeId type = type_named(types, names->items[i]);
+        leaders[i] = types != NULL && grammar->has_open_names ? 0 : i;
+        for (uint32_t j = 0; j < i && type != TOP_TYPE && !grammar->has_open_names; j++) {
+            const TypeId other = type_named(types, names->items[j]);
+            if (other != TOP_TYPE && type_meet(types, type, other) != NONE) {
+                leaders[find_leader(leaders, i)] = find_leader(leaders, j);
+            }
+        }
+    }
+    KeyId *keys = arena_array(survey->scratch, KeyId, names->count + 1);
+    for (uint32_t i = 0; i < names->count; i++) {
+        KeyId *key = &keys[find_leader(leaders, i)];
+        add_key(survey, key, names->items[i]);
+        grammar->names[names->items[i]].category_key = *key;
+        if (type_named(types, names->items[i]) < type_named(types, grammar->keys.items[*key])) {
+            grammar->keys.items[*key] = names->items[i];
+        }
+    }
+    if (types != NULL && grammar->has_open_names) {
+        add_key(survey, &keys[0], SYMBOL_ANY_WORD);
+        grammar->keys.items[keys[0]] = symbol_of(arena_context(survey->arena), "phrase");
+        grammar->names[NO_SYMBOL].category_key = keys[0];
+        grammar->has_open_names = false;
+        grammar->has_one_key = true;
     }
 }
 
@@ -63,6 +109,9 @@ static void survey_rule(NameSurvey *survey, const FlatRule *rule) {
             survey_category(survey, daughter);
         }
     }
+    if (rule->appends != NULL) {
+        survey_term(survey, rule->appends, false);
+    }
     if (rule->predicates != NULL) {
         for_each_child (predicate, rule->predicates) {
             survey->grammar->has_predicates = true;
@@ -74,7 +123,7 @@ static void survey_rule(NameSurvey *survey, const FlatRule *rule) {
     }
 }
 
-static void number_helpers_and_words(NameSurvey *survey, const FlatRules *rules) {
+static void number_helpers_and_words(NameSurvey *survey, FlatRules *rules) {
     CompiledGrammar *grammar = survey->grammar;
     grammar->first_helper_key = grammar->keys.count;
     for (uint32_t i = 0; i < rules->count; i++) {
@@ -83,6 +132,13 @@ static void number_helpers_and_words(NameSurvey *survey, const FlatRules *rules)
             grammar->names[name].category_key = KEY_ANY;
             add_key(survey, &grammar->names[name].category_key, name);
         }
+    }
+    add_lexical_level(grammar, survey->arena, survey->scratch, rules);
+    const uint32_t count = symbol_count(arena_context(survey->arena));
+    if (count > grammar->name_count) { /* an entry's words have become one */
+        NameUse *names = arena_array(survey->arena, NameUse, count);
+        grammar->names = memcpy(names, grammar->names, grammar->name_count * sizeof *names);
+        grammar->name_count = count;
     }
     grammar->first_word_key = grammar->keys.count;
     for (uint32_t i = 0; i < rules->count; i++) {
@@ -96,8 +152,8 @@ static void number_helpers_and_words(NameSurvey *survey, const FlatRules *rules)
     }
 }
 
-void survey_names(CompiledGrammar *grammar, Arena *arena, const FlatGrammar *flat) {
-    NameSurvey survey = {grammar, arena, false};
+void survey_names(CompiledGrammar *grammar, Arena *arena, Arena *scratch, FlatGrammar *flat) {
+    NameSurvey survey = {grammar, arena, scratch, false, {0}};
     grammar->open_places.arena = arena;
     grammar->name_count = symbol_count(arena_context(arena));
     grammar->names = arena_array(arena, NameUse, grammar->name_count);
@@ -107,11 +163,24 @@ void survey_names(CompiledGrammar *grammar, Arena *arena, const FlatGrammar *fla
             grammar->names[term_name(flat->rules.items[i].mother)].category_key = NONE;
         }
     }
-    survey_category(&survey, flat->start);
+    for (size_t side = 0; side < COUNT_OF(flat->goals); side++) {
+        for (uint32_t i = 0; i < flat->goals[side].count; i++) {
+            const Term *start = flat->goals[side].items[i].daughters + 1;
+            survey_category(&survey, start);
+            grammar->has_open_names |= term_name(start) != term_name(flat->start);
+        }
+    }
     for (uint32_t i = 0; i < flat->rules.count; i++) {
         survey_rule(&survey, &flat->rules.items[i]);
     }
+    number_categories(&survey);
     number_helpers_and_words(&survey, &flat->rules);
+    for (TypeId type = TOP_TYPE + 1;
+         grammar->store.types != NULL && type < grammar->store.types->count; type++) {
+        if (cell_tag(grammar->store.types->items[type].leaf) == CELL_ATOM) {
+            grammar->names[grammar->store.types->items[type].name].flags |= NAME_IS_WRITTEN;
+        }
+    }
     for (Symbol name = 0; survey.names_can_be_values && name < grammar->name_count; name++) {
         if (grammar->names[name].flags != 0) {
             grammar->names[name].flags |= NAME_IS_WRITTEN;
@@ -147,9 +216,12 @@ static bool is_open_name(const Lifter *lifter, const Term *term, bool is_categor
     }
     bool is_open = is_category;
     for_each_node (node, term) {
+        if (type_named(lifter->grammar->store.types, node->symbol) != TOP_TYPE) {
+            return is_category && lifter->is_in_predicate;
+        }
         is_open =
             is_open || (node->kind == TERM_CONSTANT && node->flags != TERM_CLOSED &&
-                        (lifter->grammar->names[node->symbol].flags & NAME_IS_STRUCTURE) != 0);
+                        (name_use(lifter->grammar, node->symbol).flags & NAME_IS_STRUCTURE) != 0);
     }
     return is_open;
 }
@@ -173,10 +245,17 @@ static void lift(Lifter *lifter, const Term *term, bool is_category) {
     term_close(builder, mark);
 }
 
-const Term *lift_structure(Lifter *lifter, const Term *term) {
+const Term *lift_structure(Lifter *lifter, const Term *category) {
     lifter->builder.count = 0;
-    lift(lifter, term, true);
+    lift(lifter, category, true);
     return lifter->builder.items;
+}
+
+const Term *lift_predicate(Lifter *lifter, const Term *predicate) {
+    lifter->is_in_predicate = true;
+    const Term *lifted = lift_structure(lifter, predicate);
+    lifter->is_in_predicate = false;
+    return lifted;
 }
 
 const Term *lift_variables(Lifter *lifter, const Term *variables) {

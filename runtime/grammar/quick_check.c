@@ -8,6 +8,8 @@ enum {
     BITS = 8,
     SLOTS = SIGNATURE_WORDS * 8,
     LONGEST_PATH = 10,
+    LONGEST_TYPED_PATH = 14,
+    TYPES_PER_PATH = 32,
     PARTS_PER_TERM = 2000, /* shared parts are visited each time, so a walk needs a bound */
     IS_FEATURE = 1 << 30,
 };
@@ -20,6 +22,9 @@ typedef struct Path {
     uint32_t label_count;
     Symbol names[BITS]; /* the first to be seen have a bit each */
     uint32_t counts[BITS];
+    Pairs types;          /* that were seen, each with how often */
+    bool is_asked;        /* some daughter has it */
+    const uint8_t *masks; /* by type */
 } Path;
 
 struct PathSurvey {
@@ -27,6 +32,8 @@ struct PathSurvey {
     VECTOR(Path) paths;
     Table children;
     uint32_t parts_left;
+    const Types *types;
+    bool is_daughter;
 };
 
 static uint32_t bit_of(const Path *path, Symbol name) {
@@ -38,9 +45,9 @@ static uint32_t bit_of(const Path *path, Symbol name) {
     return (uint32_t)(hash_mix(0, name) >> 40) % BITS;
 }
 
-PathSurvey *path_survey_create(Arena *arena) {
+PathSurvey *path_survey_create(Arena *arena, const Types *types) {
     PathSurvey *survey = arena_new(arena, PathSurvey);
-    *survey = (PathSurvey){.arena = arena, .children = {.arena = arena}};
+    *survey = (PathSurvey){.arena = arena, .children = {.arena = arena}, .types = types};
     vector_push(arena, &survey->paths, (Path){.slot = NONE, .index_slot = NONE});
     return survey;
 }
@@ -55,17 +62,33 @@ static void count_name(Path *path, Symbol name) {
     path->counts[bit_of(path, name)]++;
 }
 
+static void count_type(PathSurvey *survey, Path *path, TypeId type) {
+    for (uint32_t i = 0; i < path->types.count; i++) {
+        if (path->types.items[i].key == type) {
+            path->types.items[i].value++;
+            return;
+        }
+    }
+    if (type != TOP_TYPE && path->types.count < TYPES_PER_PATH) {
+        vector_push(survey->arena, &path->types, (Pair){type, 1});
+    }
+}
+
 static void survey_parts(PathSurvey *survey, const Heap *heap, Address term, uint32_t parent,
                          uint32_t length) {
     const Address header = heap_resolve(heap, term);
     const Cell shape = heap->cells.items[header];
-    if (cell_tag(shape) != CELL_HEADER || length == LONGEST_PATH || heap_is_formula(heap, header)) {
+    const bool is_node = cell_tag(shape) == CELL_NODE;
+    if (!is_structure(shape) || length >= (is_node ? LONGEST_TYPED_PATH : LONGEST_PATH) ||
+        (!is_node && heap_is_formula(heap, header))) {
         return;
     }
-    for (uint32_t i = 2; i < structure_size(shape) && survey->parts_left > 0; i++) {
-        const uint32_t part = i < features_offset(shape)
-                                  ? i - 2
-                                  : IS_FEATURE | cell_payload(heap->cells.items[header + i++]);
+    for (uint32_t i = is_node ? 1 : 2; i < structure_size(shape) && survey->parts_left > 0; i++) {
+        const uint32_t part =
+            is_node ? IS_FEATURE | survey->types->items[node_type(shape)].features.items[i - 1]
+            : i < features_offset(shape)
+                ? i - 2
+                : IS_FEATURE | cell_payload(heap->cells.items[header + i++]);
         uint32_t *known = table_at(&survey->children, parent, part);
         if (*known == NONE) {
             *known = survey->paths.count;
@@ -73,31 +96,77 @@ static void survey_parts(PathSurvey *survey, const Heap *heap, Address term, uin
                 survey->arena, &survey->paths,
                 (Path){.parent = parent, .last_part = part, .slot = NONE, .index_slot = NONE});
         }
-        const uint32_t path = *known;
-        if (heap_name(heap, header + i) != NO_SYMBOL) {
-            count_name(&survey->paths.items[path], heap_name(heap, header + i));
+        const uint32_t number = *known;
+        Path *path = &survey->paths.items[number];
+        const Cell value = heap_value(heap, header + i);
+        if (is_node && cell_tag(value) != CELL_HIDDEN) {
+            count_type(survey, path, cell_type(survey->types, value));
+        } else if (heap_name(heap, header + i) != NO_SYMBOL) {
+            count_name(path, heap_name(heap, header + i));
         }
-        survey->paths.items[path].label_count +=
-            cell_tag(heap_value(heap, header + i)) == CELL_LABEL;
+        path->label_count += cell_tag(value) == CELL_LABEL;
+        path->is_asked |= survey->is_daughter;
         survey->parts_left--;
-        survey_parts(survey, heap, header + i, path, length + 1);
+        survey_parts(survey, heap, header + i, number, length + 1);
     }
 }
 
-void path_survey_add(PathSurvey *survey, const Heap *heap, Address term) {
+void path_survey_add(PathSurvey *survey, const Heap *heap, Address term, bool is_daughter) {
     survey->parts_left = PARTS_PER_TERM;
+    survey->is_daughter = is_daughter;
+    if (survey->types != NULL) {
+        count_type(survey, survey->paths.items, heap_type(heap, term));
+    }
     survey_parts(survey, heap, term, 0, 0);
 }
 
+/* How many pairs of the values at a path have one of the type `own`, and clash. */
+static uint64_t count_type_clashes(const Types *types, const Path *path, Pair own) {
+    uint64_t others = 0;
+    for (uint32_t i = 0; i < path->types.count; i++) {
+        const Pair other = path->types.items[i];
+        others += type_meet(types, own.key, other.key) == NONE ? other.value : 0;
+    }
+    return others * own.value;
+}
+
 /* Among all pairs of the terms that were surveyed. */
-static uint64_t count_clashes(const Path *path) {
+static uint64_t count_clashes(const PathSurvey *survey, const Path *path) {
     uint64_t seen = 0;
     uint64_t clashes = 0;
     for (uint32_t bit = 0; bit < BITS; bit++) {
         clashes += seen * path->counts[bit];
         seen += path->counts[bit];
     }
+    for (uint32_t i = 0; i < path->types.count; i++) {
+        clashes += count_type_clashes(survey->types, path, path->types.items[i]);
+    }
     return clashes;
+}
+
+static const uint8_t *make_masks(Arena *arena, const Types *types, const Path *path) {
+    Queued candidates[TYPES_PER_PATH];
+    for (uint32_t i = 0; i < path->types.count; i++) {
+        candidates[i] = (Queued){(double)count_type_clashes(types, path, path->types.items[i]),
+                                 path->types.items[i].key};
+    }
+    queued_sort(candidates, path->types.count);
+    uint8_t *masks = memset(arena_allocate(arena, types->count), 1 << (BITS - 1), types->count);
+    uint8_t bit = 1;
+    for (uint32_t i = 0;
+         i < path->types.count && candidates[i].priority > 0 && bit < 1 << (BITS - 1); i++) {
+        const TypeId chosen = candidates[i].number;
+        if (masks[chosen] != 1 << (BITS - 1)) {
+            continue;
+        }
+        for (TypeId type = 0; type < 64 * types->items[chosen].subtypes.end && type < types->count;
+             type++) {
+            const TypeId bound = type_meet(types, type, chosen);
+            masks[type] = bound == type ? bit : bound != NONE ? masks[type] | bit : masks[type];
+        }
+        bit = (uint8_t)(bit << 1);
+    }
+    return masks;
 }
 
 /* Copies a path and those above it, and returns its number among the copies. */
@@ -118,16 +187,20 @@ static uint32_t keep_path(const PathSurvey *survey, uint32_t path, uint32_t *cop
     return copies[path];
 }
 
-static uint64_t count_labels(const Path *path) {
-    return path->label_count;
+/* A daughter seldom looks inside a variable of an MRS, so there the variable's own path counts. */
+static uint64_t count_labels(const PathSurvey *survey, const Path *path) {
+    const bool is_of_use = path->last_part != (IS_FEATURE | SYMBOL_LABEL) ||
+                           survey->paths.items[path->parent].is_asked;
+    return is_of_use ? path->label_count : 0;
 }
 
 /* Best first; the list ends with one that scores 0. */
-static const Queued *rank_paths(const PathSurvey *survey, uint64_t (*score)(const Path *path)) {
+static const Queued *rank_paths(const PathSurvey *survey,
+                                uint64_t (*score)(const PathSurvey *survey, const Path *path)) {
     const uint32_t count = survey->paths.count;
-    Queued *candidates = arena_array(survey->arena, Queued, count);
+    Queued *candidates = arena_array(survey->arena, Queued, count + 1);
     for (uint32_t i = 0; i < count; i++) {
-        candidates[i] = (Queued){(double)score(&survey->paths.items[i]), i};
+        candidates[i] = (Queued){(double)score(survey, &survey->paths.items[i]), i};
     }
     queued_sort(candidates, count);
     return candidates;
@@ -135,11 +208,17 @@ static const Queued *rank_paths(const PathSurvey *survey, uint64_t (*score)(cons
 
 QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey) {
     uint32_t *copies = arena_array(survey->arena, uint32_t, survey->paths.count);
-    Path *kept = arena_array(survey->arena, Path, (SLOTS + SIGNATURE_INDICES) * LONGEST_PATH + 1);
+    Path *kept =
+        arena_array(survey->arena, Path, (SLOTS + SIGNATURE_INDICES) * LONGEST_TYPED_PATH + 1);
     uint32_t kept_count = 1;
+    kept[0].slot = kept[0].index_slot = NONE;
     const Queued *best = rank_paths(survey, count_clashes);
     for (uint32_t slot = 0; slot < SLOTS && best[slot].priority > 0; slot++) {
-        kept[keep_path(survey, best[slot].number, copies, kept, &kept_count)].slot = slot;
+        Path *path = &kept[keep_path(survey, best[slot].number, copies, kept, &kept_count)];
+        path->slot = slot;
+        if (survey->paths.items[best[slot].number].types.count > 0) {
+            path->masks = make_masks(arena, survey->types, &survey->paths.items[best[slot].number]);
+        }
     }
     best = rank_paths(survey, count_labels);
     for (uint32_t slot = 0; slot < SIGNATURE_INDICES && best[slot].priority > 0; slot++) {
@@ -156,6 +235,9 @@ Signature signature_open(void) {
 
 static uint8_t allowed_names(const Path *path, const Heap *heap, Address term) {
     const Cell cell = heap->cells.items[term];
+    if (path->masks != NULL) {
+        return path->masks[cell_type(heap->types, cell)];
+    }
     const Cell name = cell_tag(cell) == CELL_HEADER ? heap_value(heap, term + 1) : cell;
     if (cell_tag(name) != CELL_CHOICE) {
         return (uint8_t)(cell_symbol(name) == NO_SYMBOL ? 0xFFU
@@ -169,11 +251,55 @@ static uint8_t allowed_names(const Path *path, const Heap *heap, Address term) {
     return bits;
 }
 
+static void sign(const Path *paths, const Path *path, const Heap *heap, Address header,
+                 Signature *signature);
+
+static inline void sign_part(const Path *paths, const Path *path, const Heap *heap, Address found,
+                             Signature *signature) {
+    found = heap_resolve(heap, found);
+    const Cell cell = heap->cells.items[found];
+    /* Formulas of different shapes can have one value. */
+    if (cell_tag(cell) == CELL_REFERENCE ||
+        (cell_tag(cell) == CELL_HEADER && heap_is_formula(heap, found))) {
+        return;
+    }
+    if (path->slot != NONE) {
+        ((uint8_t *)signature->words)[path->slot] = allowed_names(path, heap, found);
+    }
+    if (path->index_slot != NONE) {
+        signature->indices[path->index_slot] = (uint16_t)heap_name(heap, found);
+    }
+    if (path->first_child != 0) {
+        sign(paths, path, heap, found, signature);
+    }
+}
+
+static void sign_node(const Path *paths, const Path *path, const Heap *heap, Address node,
+                      Signature *signature) {
+    const NumberSlice features = heap->types->items[node_type(heap->cells.items[node])].features;
+    uint32_t at = 0;
+    for (uint32_t number = path->first_child; number != 0; number = paths[number].next_sibling) {
+        while (at < features.count && (IS_FEATURE | features.items[at]) < paths[number].last_part) {
+            at++;
+        }
+        if (at < features.count && (IS_FEATURE | features.items[at]) == paths[number].last_part) {
+            sign_part(paths, &paths[number], heap, node + 1 + at, signature);
+        }
+    }
+}
+
 /* The structure's features and the path's children are in the same order. */
 static void sign(const Path *paths, const Path *path, const Heap *heap, Address header,
                  Signature *signature) {
     const Cell *cells = heap->cells.items;
     const Cell shape = cells[header];
+    if (cell_tag(shape) == CELL_NODE) {
+        sign_node(paths, path, heap, header, signature);
+    } else if (cell_tag(shape) == CELL_TYPE &&
+               heap->types->items[cell_payload(shape)].constraint.count > 0) {
+        const Heap constraint = type_constraint(heap->types, cell_payload(shape));
+        sign_node(paths, path, &constraint, CONSTRAINT_ROOT, signature);
+    }
     if (cell_tag(shape) != CELL_HEADER) {
         return;
     }
@@ -197,26 +323,12 @@ static void sign(const Path *paths, const Path *path, const Heap *heap, Address 
         } else if (child->last_part >= header_arguments(shape)) {
             continue;
         }
-        found = heap_resolve(heap, found);
-        /* Formulas of different shapes can have one value. */
-        if (cell_tag(cells[found]) == CELL_REFERENCE ||
-            (cell_tag(cells[found]) == CELL_HEADER && heap_is_formula(heap, found))) {
-            continue;
-        }
-        if (child->slot != NONE) {
-            ((uint8_t *)signature->words)[child->slot] = allowed_names(child, heap, found);
-        }
-        if (child->index_slot != NONE) {
-            signature->indices[child->index_slot] = (uint16_t)heap_name(heap, found);
-        }
-        if (child->first_child != 0) {
-            sign(paths, child, heap, found, signature);
-        }
+        sign_part(paths, child, heap, found, signature);
     }
 }
 
 Signature signature_of(const QuickCheck *check, const Heap *heap, Address term) {
     Signature signature = signature_open();
-    sign(check->paths, check->paths, heap, heap_resolve(heap, term), &signature);
+    sign_part(check->paths, check->paths, heap, term, &signature);
     return signature;
 }

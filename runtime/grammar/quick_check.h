@@ -4,6 +4,9 @@
  * allows there. Terms whose signatures share no bit in some byte cannot unify. An input can have
  * thousands of indices, so the paths that hold those keep more bits. The choice of paths affects
  * only speed.
+ *
+ * With types, a bit stands for one of seven types that exclude each other, and the last for all
+ * else. A value has the bits of those that it can unify with.
  */
 #ifndef VLOT_GRAMMAR_QUICK_CHECK_H
 #define VLOT_GRAMMAR_QUICK_CHECK_H
@@ -23,8 +26,8 @@ typedef struct {
 
 typedef struct PathSurvey PathSurvey;
 
-PathSurvey *path_survey_create(Arena *arena);
-void path_survey_add(PathSurvey *survey, const Heap *heap, Address term);
+PathSurvey *path_survey_create(Arena *arena, const Types *types);
+void path_survey_add(PathSurvey *survey, const Heap *heap, Address term, bool is_daughter);
 QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey);
 
 /* The signature of a term that unifies with anything. */

@@ -165,7 +165,7 @@ static void check_rule(Restrictor *restrictor, const FlatRule *rule) {
     table_clear(&restrictor->uses);
     restrictor->passed.count = 0;
     const Term *const others[] = {rule->daughters, rule->predicates, rule->test_variables,
-                                  rule->shared};
+                                  rule->shared, rule->appends};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         count_variables(&restrictor->uses, others[i]);
     }
@@ -195,13 +195,13 @@ Restrictor *restrictor_create(Arena *arena, const FlatGrammar *flat, bool has_op
     Restrictor *restrictor = arena_new(arena, Restrictor);
     *restrictor = (Restrictor){arena, has_open_names, .children = {.arena = arena},
                                .has_changed = true, .uses = {.arena = arena}};
-    TermBuilder start = {.arena = arena};
-    term_open(&start, TERM_SEQUENCE, NO_SYMBOL);
-    term_add(&start, flat->start);
-    term_close(&start, 0);
     for (uint32_t round = 0; restrictor->has_changed && round < ROUND_LIMIT; round++) {
         restrictor->has_changed = false;
-        check_rule(restrictor, &(FlatRule){.daughters = start.items});
+        for (size_t side = 0; side < COUNT_OF(flat->goals); side++) {
+            for (uint32_t i = 0; i < flat->goals[side].count; i++) {
+                check_rule(restrictor, &flat->goals[side].items[i]);
+            }
+        }
         for (uint32_t i = 0; i < flat->rules.count; i++) {
             if (asks_anything(&flat->rules.items[i])) {
                 check_rule(restrictor, &flat->rules.items[i]);

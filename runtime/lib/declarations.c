@@ -122,6 +122,45 @@ static Value declare_head(const Call *call) {
     return NIL;
 }
 
+static Grammar *plain_target_of(const Call *call) {
+    if (target_of(call)->kind != GRAMMAR_PLAIN) {
+        vm_fail(call->vm, "a synchronous grammar has no types, settings or spelling");
+    }
+    return target_of(call);
+}
+
+static Value declare_type(const Call *call) {
+    const Value *parts = call->arguments;
+    grammar_declare_type(plain_target_of(call), placed_argument(call, 1),
+                         is_given(parts[2]) ? parts[2].term->root : NULL,
+                         is_given(parts[3]) ? parts[3].term->root : NULL);
+    return NIL;
+}
+
+static void add_setting(const Call *call, const Term *term) {
+    Arena *scratch = arena_open(call->vm->context);
+    const Setting setting = {setting_kind(scratch, term, place_of(call)), term, place_of(call)};
+    fail_if_diagnosed(call->vm->context);
+    grammar_add_setting(plain_target_of(call), setting);
+    arena_close(scratch);
+}
+
+static Value declare_setting(const Call *call) {
+    add_setting(call, call->arguments[1].term->root);
+    return NIL;
+}
+
+static Value declare_spelling(const Call *call) {
+    add_setting(call, (Term[]){{TERM_STRUCTURE, 0, NO_SYMBOL, 6},
+                               {TERM_CONSTANT, 0,
+                                symbol_of(call->vm->context, setting_name(SETTING_SPELL)), 1},
+                               {TERM_ARGUMENTS, 0, NO_SYMBOL, 4},
+                               {TERM_CONSTANT, 0, name_argument(call, 3), 1},
+                               {TERM_CONSTANT, 0, name_argument(call, 1), 1},
+                               {TERM_CONSTANT, 0, name_argument(call, 2), 1}});
+    return NIL;
+}
+
 static Value use(const Call *call) {
     handle_argument(call, 1, call->arguments[0].handle->class);
     list_push(call->vm, call->arguments[0].handle->held, call->arguments[1]);
@@ -165,12 +204,14 @@ static void read_weight(Vm *vm, Arena *scratch, Value weight, Rule *declaration)
 }
 
 /* The compiler passes each right side as these arguments. */
-enum { SIDE_TERMS, SIDE_TEST, SIDE_TEST_TEXT, SIDE_WEIGHTS, SIDE_SIZE };
+enum { SIDE_NAME, SIDE_TERMS, SIDE_TEST, SIDE_TEST_TEXT, SIDE_WEIGHTS, SIDE_SIZE };
 
 static Rule read_side(const Call *call, Arena *scratch, const Value *side) {
     Rule declaration = {
         .mother = side[SIDE_TERMS].term->root + 1,
         .location = place_of(call),
+        .name = is_given(side[SIDE_NAME]) ? name_argument(call, (uint32_t)(side - call->arguments))
+                                          : NO_SYMBOL,
     };
     declaration.daughters = term_after(declaration.mother);
     const Term *predicates = term_after(declaration.daughters);
@@ -195,17 +236,25 @@ static Rule read_side(const Call *call, Arena *scratch, const Value *side) {
         rule_read_yield(scratch, &declaration,
                         yields == term_after(side[SIDE_TERMS].term->root) ? NULL : yields);
     }
-    rule_check(call->vm->context, &declaration);
     return declaration;
 }
 
-static Value declare_rule(const Call *call) {
+static Value add_rule(const Call *call, bool is_lexical) {
     Arena *scratch = arena_open(call->vm->context);
-    Rule rule = read_side(call, scratch, call->arguments + 2);
-    rule.name = is_given(call->arguments[1]) ? name_argument(call, 1) : NO_SYMBOL;
+    Rule rule = read_side(call, scratch, call->arguments + 1);
+    rule.is_lexical = is_lexical;
+    rule_check(call->vm->context, &rule);
     grammar_add(target_of(call), &rule);
     arena_close(scratch);
     return NIL;
+}
+
+static Value declare_rule(const Call *call) {
+    return add_rule(call, false);
+}
+
+static Value declare_lexical_rule(const Call *call) {
+    return add_rule(call, true);
 }
 
 static Value declare_entry(const Call *call) {
@@ -215,6 +264,7 @@ static Value declare_entry(const Call *call) {
     bool has_spellings = true; /* a spliced list of them can be empty */
     for (size_t i = 0; i < count; i++) {
         parts[i] = read_side(call, scratch, call->arguments + 1 + i * SIDE_SIZE);
+        rule_check(call->vm->context, &parts[i]);
         has_spellings = has_spellings && parts[i].daughters->size > 1;
     }
     for (uint32_t i = 0; i < count && has_spellings; i++) {
@@ -247,7 +297,11 @@ static const BuiltinDefinition definitions[] = {
     {"%default(grammar, category)", declare_default, NULL, CONFINED},
     {"%head(grammar, ...)", declare_head, NULL, CONFINED},
     {"%use(grammar, other)", use, NULL, CONFINED},
-    {"%rule(grammar, name, ...)", declare_rule, NULL, CONFINED},
+    {"%type(grammar, own, supertypes, subtypes)", declare_type, NULL, CONFINED},
+    {"%set(grammar, setting)", declare_setting, NULL, CONFINED},
+    {"%spell(grammar, stem, form, rule)", declare_spelling, NULL, CONFINED},
+    {"%rule(grammar, ...)", declare_rule, NULL, CONFINED},
+    {"%lexical rule(grammar, ...)", declare_lexical_rule, NULL, CONFINED},
     {"%entry(grammar, ...)", declare_entry, NULL, CONFINED},
 };
 

@@ -108,8 +108,7 @@ const Term *words_of_value(Vm *vm, Value words) {
         value_write(vm, &joined, words.type == VALUE_LIST ? words.list->items[i] : words);
         text_add(&joined, " ");
     }
-    const Value sequence =
-        term_value(vm, term_of_words(joined.arena, text_slice(&joined), NOWHERE));
+    const Value sequence = term_value(vm, term_of_text(joined.arena, text_slice(&joined), NOWHERE));
     arena_close(joined.arena);
     return sequence.term->root;
 }

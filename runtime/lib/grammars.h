@@ -25,7 +25,7 @@ typedef struct {
 
 Value load_grammar(Vm *vm, GrammarFile file);
 Value load_sync(Vm *vm, GrammarFile file);
-#define GRAMMAR_ENDINGS ".vlot, .cfg, .pcfg, .fcfg, .gr, .mrg, .pl, .pro and .dcg"
+#define GRAMMAR_ENDINGS ".vlot, .cfg, .pcfg, .fcfg, .gr, .mrg, .pl, .pro, .dcg and .tdl"
 
 /* variants.c. A copy that can be changed, and that keeps the original alive. */
 Value grammar_variant(Vm *vm, Value original);

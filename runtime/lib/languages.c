@@ -181,10 +181,10 @@ static Value names_of(const Call *call) {
 
 static Value semantics_kind(const Call *call) {
     const CompiledGrammar *grammar = grammar_argument(call, 0);
-    if (!grammar->has_predicates && !grammar->has_formulas) {
+    if (!has_meanings(grammar) && !grammar->has_formulas) {
         return NIL;
     }
-    return string_value(call->vm, slice_of(grammar->has_predicates ? "predicates" : "formulas"));
+    return string_value(call->vm, slice_of(has_meanings(grammar) ? "predicates" : "formulas"));
 }
 
 static const BuiltinDefinition definitions[] = {

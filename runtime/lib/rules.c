@@ -79,7 +79,7 @@ static Value rules_of(const Call *call) {
     const CompiledGrammar *grammar = grammar_argument(call, 0);
     Arena *scratch = arena_open(vm->context);
     const FlatGrammar flat = grammar_flatten(scratch, grammar->source);
-    Lifter lifter = {grammar, {.arena = scratch}, {.arena = scratch}};
+    Lifter lifter = {grammar, {.arena = scratch}, .name_variables = {.arena = scratch}};
     const Value result = map_value(vm);
     const Value rules = list_value(vm);
     map_set_field(vm, result.map, "start", describe(vm, lift_structure(&lifter, flat.start)));

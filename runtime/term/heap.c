@@ -2,10 +2,13 @@
 
 #include "runtime/base/diagnostic.h"
 #include "runtime/term/formula.h"
-#include "runtime/term/snapshot.h"
+#include "runtime/term/reader.h"
 
-Heap heap_create(Arena *arena, const Interner *known_choices) {
-    return (Heap){.arena = arena, .known_choices = known_choices, .new_choices = {.arena = arena}};
+Heap heap_create(Arena *arena, const Interner *known_choices, const Types *types) {
+    return (Heap){.arena = arena,
+                  .known_choices = known_choices,
+                  .new_choices = {.arena = arena},
+                  .types = types};
 }
 
 void heap_undo(Heap *heap, HeapMark mark) {
@@ -15,19 +18,6 @@ void heap_undo(Heap *heap, HeapMark mark) {
     }
     heap->cells.count = mark.cells;
     heap->joined.count = mark.joined;
-}
-
-static void overwrite(Heap *heap, Address address, Cell cell) {
-    vector_reserve(heap->arena, &heap->trail, 2);
-    heap->trail.items[heap->trail.count++] = address;
-    heap->trail.items[heap->trail.count++] = heap->cells.items[address];
-    heap->cells.items[address] = cell;
-}
-
-/* A cell that stands for the term at `address`. Atoms have no identity, so they are copied. */
-static Cell pointing_to(const Heap *heap, Address address) {
-    const Cell cell = heap->cells.items[address];
-    return cell_tag(cell) <= CELL_ATOM ? cell : make_cell(CELL_REFERENCE, address);
 }
 
 Address heap_add(Heap *heap, Cell cell) {
@@ -43,7 +33,7 @@ Address heap_add_structure(Heap *heap, Symbol name, const Address *arguments, ui
     const Address header = heap_add(heap, make_header(count, 0));
     heap_add(heap, make_cell(CELL_ATOM, name));
     for (uint32_t i = 0; i < count; i++) {
-        heap_add(heap, pointing_to(heap, arguments[i]));
+        heap_add(heap, heap_pointer(heap, arguments[i]));
     }
     return header;
 }
@@ -88,6 +78,19 @@ static bool choice_has(const Heap *heap, Cell choice, Symbol symbol) {
     return low < members.count && members.items[low] == symbol;
 }
 
+Cell heap_choice_of(Heap *heap, const Numbers *atoms) {
+    if (atoms->count < 2) {
+        return atoms->count == 0 ? NONE : make_cell(CELL_ATOM, atoms->items[0]);
+    }
+    const uint32_t known =
+        heap->growing_choices != NULL
+            ? intern_numbers(heap->growing_choices, atoms)
+            : interner_find(heap->known_choices, atoms->items, atoms->count * sizeof(Symbol));
+    return make_cell(CELL_CHOICE, known != NONE ? known
+                                                : heap->known_choices->entries.count +
+                                                      intern_numbers(&heap->new_choices, atoms));
+}
+
 static Cell intersect(Heap *heap, Cell left, Cell right) {
     const NumberSlice members = heap_choices(heap, left);
     Numbers *common = &heap->scratch;
@@ -97,14 +100,7 @@ static Cell intersect(Heap *heap, Cell left, Cell right) {
             vector_push(heap->arena, common, members.items[i]);
         }
     }
-    if (common->count < 2) {
-        return common->count == 0 ? NONE : make_cell(CELL_ATOM, common->items[0]);
-    }
-    const uint32_t known =
-        interner_find(heap->known_choices, common->items, common->count * sizeof(Symbol));
-    return make_cell(CELL_CHOICE, known != NONE ? known
-                                                : heap->known_choices->entries.count +
-                                                      intern_numbers(&heap->new_choices, common));
+    return heap_choice_of(heap, common);
 }
 
 /* What two atoms, choices or labels have in common, or NONE. */
@@ -153,7 +149,7 @@ static void add_wider(Heap *heap, Address old, Cell header, Cell shape, const Ce
     Address at = heap->cells.count;
     cells[at++] = header;
     for (uint32_t i = 1; i < features_offset(header); i++, at++) {
-        cells[at] = i < kept ? pointing_to(heap, old + i) : make_cell(CELL_REFERENCE, at);
+        cells[at] = i < kept ? heap_pointer(heap, old + i) : make_cell(CELL_REFERENCE, at);
     }
     Address have = old + kept;
     uint32_t have_count = header_features(old_header);
@@ -161,7 +157,7 @@ static void add_wider(Heap *heap, Address old, Cell header, Cell shape, const Ce
     for (; have_count > 0 || wanted_count > 0; at += 2) {
         if (have_count > 0 && (wanted_count == 0 || cells[have] <= *features)) {
             cells[at] = cells[have];
-            cells[at + 1] = pointing_to(heap, have + 1);
+            cells[at + 1] = heap_pointer(heap, have + 1);
             have += 2;
             have_count--;
         } else {
@@ -200,7 +196,7 @@ static Address widen_structure(Heap *heap, Address old, Cell shape, const Cell *
     const Address wider = heap->cells.count;
     add_wider(heap, old, make_header(arity, header_features(header) + missing), shape, features,
               stride);
-    overwrite(heap, old, make_cell(CELL_REFERENCE, wider));
+    heap_overwrite(heap, old, make_cell(CELL_REFERENCE, wider));
     return wider;
 }
 
@@ -212,21 +208,14 @@ Address heap_widen(Heap *heap, Address address, Cell shape, const Cell *features
         return widen_structure(heap, address, shape, features, stride);
     }
     if (cell_tag(cell) != CELL_REFERENCE) {
+        heap->clash = (HeapClash){{cell, shape}, {address, NONE}};
         return NONE;
     }
     const Address header = heap->cells.count;
     vector_reserve(heap->arena, &heap->cells, structure_size(shape));
     add_wider(heap, NONE, shape, shape, features, stride);
-    overwrite(heap, address, make_cell(CELL_REFERENCE, header));
+    heap_overwrite(heap, address, make_cell(CELL_REFERENCE, header));
     return header;
-}
-
-static void postpone(Heap *heap, Address left, Address right) {
-    const Cell cell = heap->cells.items[left];
-    if (cell != heap->cells.items[right] || cell_tag(cell) > CELL_ATOM) {
-        heap->pairs.items[heap->pairs.count++] = left;
-        heap->pairs.items[heap->pairs.count++] = right;
-    }
 }
 
 static bool have_one_value(Heap *heap, Address left, Address right) {
@@ -267,12 +256,12 @@ static bool unify_structures(Heap *heap, Address left, Address right) {
         while (cells[have] != cells[at]) {
             have += 2;
         }
-        postpone(heap, have + 1, at + 1);
+        heap_postpone(heap, have + 1, at + 1);
     }
     for (uint32_t i = features_offset(shape) - 1; i > 0; i--) {
-        postpone(heap, left + i, right + i);
+        heap_postpone(heap, left + i, right + i);
     }
-    overwrite(heap, right, make_cell(CELL_REFERENCE, left));
+    heap_overwrite(heap, right, make_cell(CELL_REFERENCE, left));
     return true;
 }
 
@@ -282,25 +271,30 @@ static bool close_structure(Heap *heap, Address header, Address constant) {
         heap->cells.items[constant] == make_cell(CELL_ATOM, SYMBOL_EMPTY_LIST)) {
         return false;
     }
-    overwrite(heap, header, pointing_to(heap, constant));
+    heap_overwrite(heap, header, heap_pointer(heap, constant));
     vector_reserve(heap->arena, &heap->pairs, 2);
-    postpone(heap, header + 1, constant);
+    heap_postpone(heap, header + 1, constant);
     return true;
 }
+
+enum { TYPED_TAGS = 1 << CELL_TYPE | 1 << CELL_HIDDEN | 1 << CELL_NODE };
 
 static bool unify_pair(Heap *heap, Address left, Address right) {
     const Cell first = heap->cells.items[left];
     const Cell second = heap->cells.items[right];
-    if (cell_tag(first) == CELL_HEADER || cell_tag(second) == CELL_HEADER) {
-        vector_push(heap->arena, &heap->joined, cell_tag(first) == CELL_HEADER ? left : right);
+    if (is_structure(first) || is_structure(second)) {
+        vector_push(heap->arena, &heap->joined, is_structure(first) ? left : right);
     }
     if (cell_tag(second) == CELL_REFERENCE && (cell_tag(first) != CELL_REFERENCE || right > left)) {
-        overwrite(heap, right, pointing_to(heap, left));
+        heap_overwrite(heap, right, heap_pointer(heap, left));
         return true;
     }
     if (cell_tag(first) == CELL_REFERENCE) {
-        overwrite(heap, left, pointing_to(heap, right));
+        heap_overwrite(heap, left, heap_pointer(heap, right));
         return true;
+    }
+    if (((TYPED_TAGS >> cell_tag(first) | TYPED_TAGS >> cell_tag(second)) & 1) != 0) {
+        return unify_typed(heap, left, right);
     }
     if (cell_tag(first) == CELL_HEADER) {
         return cell_tag(second) == CELL_HEADER ? unify_structures(heap, left, right)
@@ -314,10 +308,10 @@ static bool unify_pair(Heap *heap, Address left, Address right) {
         return false;
     }
     if (common != first) {
-        overwrite(heap, left, common);
+        heap_overwrite(heap, left, common);
     }
     if (cell_tag(second) != CELL_ATOM) {
-        overwrite(heap, right, pointing_to(heap, left));
+        heap_overwrite(heap, right, heap_pointer(heap, left));
     }
     return true;
 }
@@ -328,6 +322,8 @@ bool heap_unify(Heap *heap, Address left, Address right) {
         left = heap_resolve(heap, left);
         right = heap_resolve(heap, right);
         if (left != right && !unify_pair(heap, left, right)) {
+            heap->clash =
+                (HeapClash){{heap->cells.items[left], heap->cells.items[right]}, {left, right}};
             return false;
         }
         if (heap->pairs.count == 0) {
@@ -342,11 +338,19 @@ bool heap_unify_cell(Heap *heap, Address address, Cell cell) {
     address = heap_resolve(heap, address);
     const Cell present = heap->cells.items[address];
     if (cell_tag(present) == CELL_REFERENCE) {
-        overwrite(heap, address, cell);
+        heap_overwrite(heap, address, cell);
         return true;
     }
-    if (present == cell || (cell_tag(present) == CELL_ATOM && cell_tag(cell) == CELL_ATOM)) {
-        return present == cell;
+    if (present == cell && cell_tag(cell) != CELL_HIDDEN) {
+        return true;
+    }
+    if (cell_tag(present) == CELL_ATOM && cell_tag(cell) == CELL_ATOM) {
+        heap->clash = (HeapClash){{present, cell}, {address, NONE}};
+        return false;
+    }
+    if (cell_tag(cell) == CELL_TYPE && cell_tag(present) != CELL_LABEL &&
+        type_subsumes(heap->types, cell_payload(cell), cell_type(heap->types, present))) {
+        return true;
     }
     return heap_unify(heap, address, heap_add(heap, cell));
 }

@@ -6,11 +6,15 @@
  * feature. It has an identity: unifying two structures redirects both headers to one that has the
  * parts of both. Unification therefore ends on cyclic terms too, and the occurs check comes
  * afterwards. An ATOM is a closed constant; it matches a structure only if that is a bare name.
+ *
+ * A typed structure is a NODE with one cell for each feature of its type. It always obeys that
+ * type's constraint. A TYPE cell stands for a whole node about which only the type is known, and is
+ * expanded when something looks inside, so categories stay small (Götz 1993).
  */
 #ifndef VLOT_TERM_HEAP_H
 #define VLOT_TERM_HEAP_H
 
-#include "runtime/term/term.h"
+#include "runtime/term/types.h"
 
 typedef uint32_t Cell;    /* a CellTag in the low bits, and a payload above it */
 typedef uint32_t Address; /* a cell's position in the heap */
@@ -20,7 +24,10 @@ typedef enum {
     CELL_ATOM,
     CELL_CHOICE, /* a variable that is limited to a set of atoms */
     CELL_LABEL,  /* a variable that the input of a generation has given a value to */
+    CELL_TYPE,
+    CELL_HIDDEN, /* a typed value that a restrictor has left out */
     CELL_HEADER,
+    CELL_NODE,
 } CellTag;
 
 enum {
@@ -64,8 +71,33 @@ static inline uint32_t features_offset(Cell header) {
     return 2 + header_arguments(header);
 }
 
+static inline bool is_structure(Cell cell) {
+    return cell_tag(cell) >= CELL_HEADER;
+}
+
+static inline Cell make_node(TypeId type, uint32_t features) {
+    return make_cell(CELL_NODE, type * (TYPE_FEATURE_LIMIT + 1) + features);
+}
+
+static inline TypeId node_type(Cell node) {
+    return cell_payload(node) / (TYPE_FEATURE_LIMIT + 1);
+}
+
+/* In cells, for a HEADER or a NODE. */
 static inline uint32_t structure_size(Cell header) {
-    return features_offset(header) + 2 * header_features(header);
+    return cell_tag(header) == CELL_NODE ? 1 + (cell_payload(header) & TYPE_FEATURE_LIMIT)
+                                         : features_offset(header) + 2 * header_features(header);
+}
+
+/*
+ * What is known of a hidden value beside its type. Unification cannot tell whether it would succeed
+ * on one, so it succeeds and sets `has_doubt`. Only a place that takes any plain list can take one
+ * without doubt, and only once.
+ */
+typedef enum { HIDDEN_VALUE, HIDDEN_LIST, HIDDEN_PLACE } Hiding;
+
+static inline Cell make_hidden(TypeId type, Hiding hiding) {
+    return make_cell(CELL_HIDDEN, type << 2 | hiding);
 }
 
 /*
@@ -97,6 +129,12 @@ typedef struct {
     uint32_t walk, note;
 } Visit;
 
+/* Where a unification failed: two values, each with its address or NONE. */
+typedef struct {
+    Cell cells[2];
+    Address places[2];
+} HeapClash;
+
 /*
  * The workspace of unification. Every overwritten cell is recorded on the trail, so a caller can
  * take a mark, try a unification, and undo it.
@@ -112,7 +150,11 @@ typedef struct {
     /* A CHOICE's payload numbers a set of atoms: first the grammar's, then new intersections. */
     const Interner *known_choices;
     Interner new_choices;
+    Interner *growing_choices; /* while a grammar is compiled, intersections join its own sets */
     Numbers scratch;
+    const Types *types; /* may be NULL */
+    HeapClash clash;    /* the last one */
+    bool has_doubt;
 } Heap;
 
 /* A point to backtrack to, with `heap_undo`. */
@@ -120,7 +162,7 @@ typedef struct {
     uint32_t cells, trail, joined;
 } HeapMark;
 
-Heap heap_create(Arena *arena, const Interner *known_choices);
+Heap heap_create(Arena *arena, const Interner *known_choices, const Types *types);
 
 static inline HeapMark heap_mark(const Heap *heap) {
     return (HeapMark){heap->cells.count, heap->trail.count, heap->joined.count};
@@ -157,6 +199,30 @@ static inline bool heap_is_formula(const Heap *heap, Address header) {
            cell_tag(name) == CELL_ATOM && header_arity(heap->cells.items[header]) != OPEN_ARITY;
 }
 
+static inline void heap_overwrite(Heap *heap, Address address, Cell cell) {
+    vector_reserve(heap->arena, &heap->trail, 2);
+    uint32_t *entry = heap->trail.items + heap->trail.count;
+    heap->trail.count += 2;
+    entry[0] = address;
+    entry[1] = heap->cells.items[address];
+    heap->cells.items[address] = cell;
+}
+
+/* A cell that stands for the term at `address`. Atoms have no identity, so they are copied. */
+static inline Cell heap_pointer(const Heap *heap, Address address) {
+    const Cell cell = heap->cells.items[address];
+    return cell_tag(cell) <= CELL_ATOM ? cell : make_cell(CELL_REFERENCE, address);
+}
+
+/* Leaves two parts for later in the unification at hand. `pairs` has room. */
+static inline void heap_postpone(Heap *heap, Address left, Address right) {
+    const Cell cell = heap->cells.items[left];
+    if (cell != heap->cells.items[right] || cell_tag(cell) > CELL_ATOM) {
+        heap->pairs.items[heap->pairs.count++] = left;
+        heap->pairs.items[heap->pairs.count++] = right;
+    }
+}
+
 Address heap_add(Heap *heap, Cell cell);
 Address heap_add_variable(Heap *heap);
 
@@ -164,6 +230,9 @@ Address heap_add_variable(Heap *heap);
 Address heap_add_structure(Heap *heap, Symbol name, const Address *arguments, uint32_t count);
 
 NumberSlice heap_choices(const Heap *heap, Cell choice);
+
+/* The cell for a sorted set of atoms, or NONE for the empty set. */
+Cell heap_choice_of(Heap *heap, const Numbers *atoms);
 
 /* The name of a structure, or the symbol of an atom or label; NO_SYMBOL where it is not known. */
 Symbol heap_name(const Heap *heap, Address address);
@@ -181,5 +250,66 @@ bool heap_unify_cell(Heap *heap, Address address, Cell cell);
  * apart. Returns the header of the result, or NONE if the term cannot be such a structure.
  */
 Address heap_widen(Heap *heap, Address address, Cell shape, const Cell *features, uint32_t stride);
+
+/* The rest is in typed.c, and needs `heap->types`. */
+
+static inline TypeId atom_type(const Types *types, Symbol symbol) {
+    const TypeId named = type_named(types, symbol);
+    if (types->items[named].leaf == make_cell(CELL_ATOM, symbol)) {
+        return named;
+    }
+    return symbol != SYMBOL_EMPTY_LIST ? types->string
+           : types->list != NONE       ? types->list
+                                       : TOP_TYPE;
+}
+
+/* It is TOP_TYPE for a variable, a choice and a structure without a type. */
+static inline TypeId cell_type(const Types *types, Cell cell) {
+    switch (cell_tag(cell)) {
+    case CELL_NODE:
+        return node_type(cell);
+    case CELL_TYPE:
+        return cell_payload(cell);
+    case CELL_HIDDEN:
+        return cell_payload(cell) >> 2;
+    case CELL_ATOM:
+    case CELL_LABEL:
+        return atom_type(types, cell_symbol(cell));
+    default:
+        return TOP_TYPE;
+    }
+}
+
+static inline TypeId heap_type(const Heap *heap, Address address) {
+    return cell_type(heap->types, heap_value(heap, address));
+}
+
+/* A type's constraint as a heap that can only be read. Its node is at CONSTRAINT_ROOT. */
+enum { CONSTRAINT_ROOT = 1 };
+static inline Heap type_constraint(const Types *types, TypeId type) {
+    const NumberSlice snapshot = types->items[type].constraint;
+    return (Heap){.cells = {(Cell *)snapshot.items + 1, snapshot.count - 1, 0}, .types = types};
+}
+
+/* A string that is spelt like an atomic type has a quote before it, to keep the two apart. */
+Symbol string_symbol(Context *context, const Types *types, Symbol text);
+Symbol string_text(Context *context, const Types *types, Symbol symbol);
+
+/* One step of `heap_unify`, for two values of which one is a TYPE, HIDDEN or a NODE. */
+bool unify_typed(Heap *heap, Address left, Address right);
+
+/* Adds a node whose values are new variables. The caller must make it obey its constraint. */
+Address heap_add_node(Heap *heap, TypeId type);
+
+/* Adds what a type stands for, with its features if it has any. */
+Address heap_add_type(Heap *heap, TypeId type);
+
+/* The address of a feature's value, or NONE. The first narrows the type to one that has it. */
+Address heap_require_feature(Heap *heap, Address address, Symbol feature);
+Address heap_find_feature(Heap *heap, Address address, Symbol feature);
+
+/* The same for each feature of a path in turn. They pass on an address of NONE. */
+Address heap_require_path(Heap *heap, Address address, NumberSlice path);
+Address heap_find_path(Heap *heap, Address address, NumberSlice path);
 
 #endif

@@ -1,5 +1,5 @@
 /* Writes terms in the notation that the scanner reads. */
-#include "runtime/term/term.h"
+#include "runtime/term/mrs.h"
 
 #include <string.h>
 #include <utf8proc.h>
@@ -57,10 +57,33 @@ static void print_between(Text *text, const char *opening, const Term *term, con
     text_add(text, closing);
 }
 
+static void print_enclosed(Text *text, const Term *term, bool needs_brackets) {
+    print_between(text, needs_brackets ? "(" : "", term, needs_brackets ? ")" : "");
+}
+
+static bool is_append(const Term *term) {
+    return term->kind == TERM_STRUCTURE && term[1].kind == TERM_CONSTANT &&
+           term[1].symbol == SYMBOL_APPEND && term->size > 2 && term[2].kind == TERM_ARGUMENTS &&
+           term[2].size == term->size - 2 && term_child_count(term + 2) == 2;
+}
+
+static void print_choice(Text *text, const Term *choice) {
+    const bool is_enclosed = choice->flags == TERM_NEGATED && choice->size > 2;
+    text_add(text, is_enclosed ? "!(" : choice->flags == TERM_NEGATED ? "!" : "");
+    for_each_child (member, choice) {
+        text_add(text, member == choice + 1 ? "" : "|");
+        print_enclosed(text, member, member->kind == TERM_BOTH || is_append(member));
+    }
+    text_add(text, is_enclosed ? ")" : "");
+}
+
 static void print_feature(Text *text, const Term *feature) {
     const Term *value = feature + 1;
-    if (value->kind == TERM_CONSTANT &&
-        (value->symbol == SYMBOL_PLUS || value->symbol == SYMBOL_MINUS)) {
+    if (feature->flags == TERM_DECLARED) {
+        print_name(text, feature->symbol);
+        print_between(text, ": ", value, "");
+    } else if (value->kind == TERM_CONSTANT &&
+               (value->symbol == SYMBOL_PLUS || value->symbol == SYMBOL_MINUS)) {
         text_add(text, value->symbol == SYMBOL_PLUS ? "+" : "-");
         print_name(text, feature->symbol);
     } else {
@@ -75,6 +98,14 @@ static void print_structure(Text *text, const Term *term) {
     const Term *end = term_after(term);
     const bool has_arguments = part < end && part->kind == TERM_ARGUMENTS;
     const bool is_nameless = name->kind == TERM_VARIABLE && name->symbol == NO_SYMBOL;
+    if (is_append(term)) {
+        for_each_child (list, part) {
+            text_add(text, list == part + 1 ? "" : " ++ ");
+            print_enclosed(text, list,
+                           list->kind == TERM_BOTH || (list == part + 1 && is_append(list)));
+        }
+        return;
+    }
     if (name->kind == TERM_CHOICE || name->kind == TERM_BOTH) {
         print_between(text, "(", name, ")");
     } else if (!is_nameless || has_arguments) {
@@ -99,9 +130,10 @@ static void print_list(Text *text, const Term *list) {
     for_each_child (element, list) {
         const bool is_tail =
             (list->flags & TERM_HAS_TAIL) != 0 && term_after(element) == term_after(list);
-        const bool is_loose = element->kind == TERM_CHOICE || element->kind == TERM_BOTH;
+        const bool is_loose =
+            element->kind == TERM_CHOICE || element->kind == TERM_BOTH || is_append(element);
         text_add(text, element == list + 1 ? "" : is_tail ? " | " : ", ");
-        print_between(text, is_loose ? "(" : "", element, is_loose ? ")" : "");
+        print_enclosed(text, element, is_loose);
     }
     text_add(text, ">");
 }
@@ -160,14 +192,14 @@ void term_print(Text *text, const Term *term) {
         text_add_quoted(text, symbol_slice(context, term->symbol));
         break;
     case TERM_CHOICE:
-        print_children(text, term, "|");
+        print_choice(text, term);
         break;
     case TERM_BOTH:
         print_children(text, term, " & ");
         break;
     case TERM_ARGUMENTS:
     case TERM_BAG:
-        print_children(text, term, ", ");
+        is_mrs(term) ? mrs_print(text, term) : print_children(text, term, ", ");
         break;
     case TERM_SEQUENCE:
         text_add(text, term->size == 1 ? "()" : "");

@@ -1,12 +1,5 @@
+/* Runs the programs of program.h, and lists them. */
 #include "runtime/term/program.h"
-
-#include "runtime/base/diagnostic.h"
-#include "runtime/base/index.h"
-#include "runtime/term/formula.h"
-
-#include <stdlib.h>
-
-enum { OPCODE_BITS = 4 };
 
 static MatchOpcode opcode_of(uint32_t instruction) {
     return (MatchOpcode)(instruction & ((1U << OPCODE_BITS) - 1));
@@ -18,148 +11,6 @@ static uint32_t operand_of(uint32_t instruction) {
 
 static const uint32_t *next_instruction(const uint32_t *code) {
     return opcode_of(*code) == MATCH_STRUCTURE ? code + 2 + header_features(code[1]) : code + 1;
-}
-
-ProgramStore program_store_create(Arena *arena) {
-    return (ProgramStore){{.arena = arena}, {.arena = arena}};
-}
-
-ProgramCompiler program_compiler_create(Arena *arena, ProgramStore *store) {
-    return (ProgramCompiler){.arena = arena, .store = store, .registers = {.arena = arena}};
-}
-
-static void emit(ProgramCompiler *compiler, MatchOpcode opcode, uint32_t operand) {
-    vector_push(compiler->arena, &compiler->code, operand << OPCODE_BITS | opcode);
-}
-
-static void compile(ProgramCompiler *compiler, const Term *term);
-
-static void compile_variable(ProgramCompiler *compiler, Symbol name) {
-    if (name == NO_SYMBOL) {
-        emit(compiler, MATCH_SKIP, 0);
-        return;
-    }
-    uint32_t *number = table_at(&compiler->registers, name, 0);
-    const bool is_first = *number == NONE;
-    if (is_first) {
-        *number = compiler->registers.count - 1;
-    }
-    emit(compiler, is_first ? MATCH_FIRST : MATCH_VALUE, *number);
-}
-
-static void compile_choice(ProgramCompiler *compiler, const Term *choice) {
-    Numbers *code = &compiler->code;
-    const uint32_t start = code->count;
-    for_each_child (member, choice) {
-        vector_push(compiler->arena, code, member->symbol);
-    }
-    const uint32_t count = numbers_make_set(code->items + start, code->count - start);
-    const uint32_t operand =
-        count == 1 ? code->items[start]
-                   : intern(&compiler->store->choices, code->items + start, count * sizeof(Symbol));
-    code->count = start;
-    emit(compiler, count == 1 ? MATCH_CONSTANT : MATCH_CHOICE, operand);
-}
-
-static int compare_features(const void *left, const void *right) {
-    const Symbol first = (*(const Term *const *)left)->symbol;
-    const Symbol second = (*(const Term *const *)right)->symbol;
-    return (first > second) - (first < second);
-}
-
-static void compile_structure(ProgramCompiler *compiler, const Term *term) {
-    Terms *features = &compiler->features;
-    const uint32_t start = features->count;
-    const Term *arguments = term_arguments(term);
-    for_each_child (part, term) {
-        if (part->kind == TERM_FEATURE) {
-            vector_push(compiler->arena, features, part);
-        }
-    }
-    const uint32_t count = features->count - start;
-    const uint32_t arity = arguments == NULL ? OPEN_ARITY : term_child_count(arguments);
-    if (count > FEATURE_LIMIT || (arguments != NULL && arity > ARGUMENT_LIMIT)) {
-        fail(arena_context(compiler->arena), FAILURE_LIMIT, NOWHERE,
-             "a structure can have at most %d arguments and %d features", ARGUMENT_LIMIT,
-             FEATURE_LIMIT);
-    }
-    if (count > 1) {
-        qsort(features->items + start, count, sizeof *features->items, compare_features);
-    }
-    if (count == 0 && arguments == NULL) {
-        emit(compiler, MATCH_NAME, 0);
-    } else {
-        emit(compiler, MATCH_STRUCTURE, 0);
-        vector_push(compiler->arena, &compiler->code, make_header(arity, count));
-    }
-    for (uint32_t i = start; i < start + count; i++) {
-        vector_push(compiler->arena, &compiler->code,
-                    make_cell(CELL_ATOM, features->items[i]->symbol));
-    }
-    compile(compiler, term + 1);
-    if (arguments != NULL) {
-        for_each_child (argument, arguments) {
-            compile(compiler, argument);
-        }
-    }
-    for (uint32_t i = start; i < start + count; i++) {
-        compile(compiler, features->items[i] + 1);
-    }
-    features->count = start;
-}
-
-/* Puts `link` before each child, or before all but the last. */
-static void compile_chain(ProgramCompiler *compiler, const Term *term, MatchOpcode link,
-                          bool links_last) {
-    for_each_child (child, term) {
-        if (links_last || term_after(child) != term_after(term)) {
-            emit(compiler, link, 0);
-        }
-        compile(compiler, child);
-    }
-}
-
-static void compile(ProgramCompiler *compiler, const Term *term) {
-    if (compiler->carried != NULL &&
-        bits_has(compiler->carried, (uint32_t)(term - compiler->root))) {
-        emit(compiler, MATCH_CARRIED, 0);
-    }
-    switch (term->kind) {
-    case TERM_VARIABLE:
-        compile_variable(compiler, term->symbol);
-        break;
-    case TERM_CHOICE:
-        compile_choice(compiler, term);
-        break;
-    case TERM_STRUCTURE:
-        if (is_formula(term)) {
-            emit(compiler, MATCH_FORMULA, 0);
-        }
-        compile_structure(compiler, term);
-        if (is_formula(term)) {
-            emit(compiler, MATCH_COMPARE, 0);
-        }
-        break;
-    case TERM_BOTH:
-        compile_chain(compiler, term, MATCH_BOTH, false);
-        break;
-    case TERM_LIST:
-        compile_chain(compiler, term, MATCH_LIST, (term->flags & TERM_HAS_TAIL) == 0);
-        if ((term->flags & TERM_HAS_TAIL) == 0) {
-            emit(compiler, MATCH_CONSTANT, SYMBOL_EMPTY_LIST);
-        }
-        break;
-    default:
-        emit(compiler, MATCH_CONSTANT, term->symbol);
-    }
-}
-
-ProgramId program_compile(ProgramCompiler *compiler, const Term *term, const uint64_t *carried) {
-    compiler->root = term;
-    compiler->carried = carried;
-    compiler->code.count = 0;
-    compile(compiler, term);
-    return intern_numbers(&compiler->store->programs, &compiler->code);
 }
 
 void program_list_reads(NumberSlice program, Arena *arena, Numbers *registers) {
@@ -182,9 +33,19 @@ bool program_outline(NumberSlice program, uint32_t *arguments, NumberSlice *feat
 
 Matcher matcher_create(Arena *arena, const ProgramStore *store, uint32_t register_count) {
     return (Matcher){
-        .heap = heap_create(arena, &store->choices),
+        .heap = heap_create(arena, &store->choices, store->types),
         .registers = arena_array(arena, Address, register_count),
+        .register_count = register_count,
     };
+}
+
+void matcher_reserve(Matcher *matcher, uint32_t register_count) {
+    if (register_count > matcher->register_count) {
+        Address *more = arena_array(matcher->heap.arena, Address, 2 * register_count);
+        memcpy(more, matcher->registers, matcher->register_count * sizeof *more);
+        matcher->registers = more;
+        matcher->register_count = 2 * register_count;
+    }
 }
 
 /* A part that is left alone is matched against a new variable instead. */
@@ -233,7 +94,11 @@ static bool enter_list(Matcher *matcher, Address subject) {
         const Address header = heap_widen(heap, subject, make_header(2, 0), NULL, 1);
         heap->cells.items[header + 1] = make_cell(CELL_ATOM, SYMBOL_LIST_CELL);
     } else if (heap_name(heap, subject) != SYMBOL_LIST_CELL) {
-        return false;
+        const Address parts[] = {heap_add_variable(heap), heap_add_variable(heap)};
+        if (heap->types == NULL ||
+            !heap_unify(heap, subject, heap_add_structure(heap, SYMBOL_LIST_CELL, parts, 2))) {
+            return false;
+        }
     }
     const Address header = heap_resolve(heap, subject);
     vector_push(heap->arena, &matcher->stack, header + 3);
@@ -253,6 +118,44 @@ static bool enter_name(Matcher *matcher, Address subject) {
     }
     vector_push(matcher->heap.arena, &matcher->stack, subject);
     return true;
+}
+
+static bool ignores(const Matcher *matcher, Symbol feature) {
+    return matcher->ignored.all_features || matcher->ignored.feature == feature;
+}
+
+/* The node that the subject has become may be of a subtype, with more features. */
+static bool enter_node(Matcher *matcher, Address subject, TypeId number) {
+    Heap *heap = &matcher->heap;
+    Address node = heap_resolve(heap, subject);
+    const Cell cell = heap->cells.items[node];
+    if (cell_tag(cell) != CELL_NODE || !type_subsumes(heap->types, number, node_type(cell))) {
+        const Address own = heap_add_node(heap, number);
+        if (cell_tag(cell) == CELL_REFERENCE) {
+            heap_overwrite(heap, node, make_cell(CELL_REFERENCE, own));
+        } else if (!heap_unify(heap, node, own)) {
+            return false;
+        }
+        node = heap_resolve(heap, own);
+    }
+    const NumberSlice wanted = heap->types->items[number].features;
+    const NumberSlice present = heap->types->items[node_type(heap->cells.items[node])].features;
+    Numbers *stack = &matcher->stack;
+    vector_reserve(heap->arena, stack, wanted.count);
+    for (uint32_t i = wanted.count, at = present.count; i-- > 0; at--) {
+        while (present.items[at - 1] != wanted.items[i]) {
+            at--;
+        }
+        stack->items[stack->count++] =
+            ignores(matcher, wanted.items[i]) ? heap_add_variable(heap) : node + at;
+    }
+    return true;
+}
+
+static bool enter_feature(Matcher *matcher, Address subject, Symbol feature) {
+    const Address value = heap_require_feature(&matcher->heap, subject, feature);
+    vector_push(matcher->heap.arena, &matcher->stack, value);
+    return value != NONE;
 }
 
 static bool execute(Matcher *matcher, const uint32_t *code, Address subject) {
@@ -289,6 +192,12 @@ static bool execute(Matcher *matcher, const uint32_t *code, Address subject) {
         return heap_unify(heap, vector_pop(&matcher->stack), subject);
     case MATCH_NAME:
         return !is_list(heap, subject) && enter_name(matcher, subject);
+    case MATCH_LEAF:
+        return heap_unify_cell(heap, subject, operand);
+    case MATCH_NODE:
+        return enter_node(matcher, subject, operand);
+    case MATCH_FEATURE:
+        return enter_feature(matcher, subject, operand);
     case MATCH_LIST:
         return enter_list(matcher, subject);
     case MATCH_STRUCTURE:
@@ -333,7 +242,11 @@ static void print_operands(Text *text, const ProgramStore *store, const uint32_t
     const MatchOpcode opcode = opcode_of(*code);
     if (opcode == MATCH_FIRST || opcode == MATCH_VALUE) {
         text_format(text, " v%u", operand_of(*code));
-    } else if (opcode == MATCH_CONSTANT) {
+    } else if (opcode == MATCH_NODE || opcode == MATCH_LEAF) {
+        const TypeId type =
+            opcode == MATCH_NODE ? operand_of(*code) : cell_type(store->types, operand_of(*code));
+        print_symbol(text, " ", store->types->items[type].name);
+    } else if (opcode == MATCH_CONSTANT || opcode == MATCH_FEATURE) {
         print_symbol(text, " ", operand_of(*code));
     } else if (opcode == MATCH_CHOICE) {
         const NumberSlice members = interned_numbers(&store->choices, operand_of(*code));

@@ -5,6 +5,10 @@
  *
  * Each instruction takes the next term off a stack, and a structure pushes its parts. Registers
  * hold the variables, numbered by first use. Programs are interned, so equal ones have one number.
+ *
+ * With types there are two styles. A program from a Term is a *description*: it names types and
+ * features, and the unifier adds their constraints. A program from the heap has all of those in it
+ * already, which is faster to run and larger to keep.
  */
 #ifndef VLOT_TERM_PROGRAM_H
 #define VLOT_TERM_PROGRAM_H
@@ -22,6 +26,9 @@
     X(FORMULA, "formula")     /* build the next term apart, and then compare the two */            \
     X(COMPARE, "compare")     /* the end of that term */                                           \
     X(NAME, "name")           /* a bare name: push the term's name */                              \
+    X(LEAF, "leaf")           /* unify with a cell that is a type, or is hidden */                 \
+    X(NODE, "node")           /* a typed node whose values all follow; push them */                \
+    X(FEATURE, "feature")     /* narrow to a type that has the feature; push its value */          \
     X(LIST, "list")           /* push the first element and the rest */                            \
     X(STRUCTURE, "structure") /* a header and its features follow; push name, arguments, values */
 
@@ -43,6 +50,7 @@ typedef uint32_t ProgramId;
 typedef struct {
     Interner programs;
     Interner choices;
+    const Types *types; /* may be NULL */
 } ProgramStore;
 
 ProgramStore program_store_create(Arena *arena);
@@ -59,12 +67,20 @@ typedef struct {
     Terms features;
     const Term *root;        /* the term that is being compiled */
     const uint64_t *carried; /* the nodes of `root` that a restrictor leaves out, or NULL */
+    bool ignores_types;      /* for predicates, whose names and constants stand for themselves */
 } ProgramCompiler;
 
 ProgramCompiler program_compiler_create(Arena *arena, ProgramStore *store);
 
 /* Returns the program's number in the store. `carried` may be NULL. */
 ProgramId program_compile(ProgramCompiler *compiler, const Term *term, const uint64_t *carried);
+
+/* The same without keeping it. The code lasts until the next is compiled. */
+NumberSlice program_code(ProgramCompiler *compiler, const Term *term);
+
+/* Compiles what a heap has. The parts in `shared` get registers, as variables do. */
+ProgramId program_of_graph(ProgramCompiler *compiler, const Heap *heap, Address address,
+                           const uint64_t *shared);
 
 /* Appends the registers that the program reads. */
 void program_list_reads(NumberSlice program, Arena *arena, Numbers *registers);
@@ -86,11 +102,13 @@ typedef struct {
     Heap heap;
     Numbers stack;
     Address *registers;
+    uint32_t register_count;
     Ignored ignored;
     bool restricts; /* apply the restrictor: skip the values that rules only pass upward */
 } Matcher;
 
 Matcher matcher_create(Arena *arena, const ProgramStore *store, uint32_t register_count);
+void matcher_reserve(Matcher *matcher, uint32_t register_count);
 bool program_run(Matcher *matcher, NumberSlice program, Address subject);
 
 /* Runs the program on a new variable. Returns NONE if the term contradicts itself. */
@@ -98,6 +116,9 @@ Address program_build(Matcher *matcher, NumberSlice program);
 
 /* Gives each register that the program would set a new variable. */
 void program_clear_registers(Matcher *matcher, NumberSlice program);
+
+/* For program_compiler.c and program.c: an instruction has its opcode in the low bits. */
+enum { OPCODE_BITS = 4 };
 
 void program_disassemble(Text *text, const ProgramStore *store, uint32_t program);
 

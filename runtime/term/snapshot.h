@@ -1,5 +1,5 @@
 /*
- * Ways of reading the heap. A snapshot is a tuple of terms, copied in a canonical order with all
+ * Ways of walking the heap. A snapshot is a tuple of terms, copied in a canonical order with all
  * sharing kept: two snapshots are equal as arrays just when their terms are equal up to the names
  * of variables. Its first word is the number of terms; its cells follow, the roots first.
  */
@@ -24,16 +24,17 @@ Address snapshot_load(Heap *heap, NumberSlice snapshot);
 /* Lists the variables, choices, labels and headers in the terms, each once, in order. */
 void heap_list_parts(Heap *heap, const Address *roots, uint32_t count, Numbers *parts);
 
-/* Turns heap terms back into Terms. Variables keep their names from one call to the next. */
-typedef struct {
-    Heap *heap;
-    TermBuilder *builder;
-    Table variables;      /* from an address to the name that it was given */
-    bool shows_identity;  /* writes each structure and choice as `?name & term` */
-    Symbol quiet_feature; /* a feature to leave out where its value is `-` */
-} TermReader;
+/* The addresses in the terms to which more than one path leads. Atoms are never among them. */
+uint64_t *heap_find_shared(Heap *heap, Arena *arena, const Address *roots, uint32_t count);
 
-TermReader term_reader_create(Heap *heap, TermBuilder *builder);
-void term_read(TermReader *reader, Address address);
+/* A term that doubles at each step must be stopped long before it is deep. */
+enum { CELLS_PER_LEVEL = 1000 };
+
+static inline uint32_t depth_limit(const Heap *heap) {
+    return (uint32_t)arena_context(heap->arena)->limits.depth;
+}
+
+_Noreturn void fail_on_depth(const Heap *heap);
+_Noreturn void fail_on_size(const Heap *heap);
 
 #endif

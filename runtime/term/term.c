@@ -113,6 +113,16 @@ Symbol term_repeated_feature(const Term *term) {
             return previous;
         }
         previous = part->kind == TERM_FEATURE ? part->symbol : NO_SYMBOL;
+        /* Merging paths can repeat a feature further down. */
+        const Term *value = previous == NO_SYMBOL       ? part
+                            : part[1].kind == TERM_BOTH ? term_after(part + 2)
+                                                        : part + 1;
+        if (previous != NO_SYMBOL && value < term_after(part) && term_is_nameless(value)) {
+            const Symbol inner = term_repeated_feature(value);
+            if (inner != NO_SYMBOL) {
+                return inner;
+            }
+        }
     }
     return NO_SYMBOL;
 }
@@ -166,15 +176,53 @@ static bool is_unordered(const Term *parent, const Term *child) {
     return parent->kind == TERM_CHOICE || child->kind == TERM_FEATURE;
 }
 
+static bool have_one_feature(const Term *left, const Term *right) {
+    return left->kind == TERM_FEATURE && right->kind == TERM_FEATURE &&
+           left->symbol == right->symbol;
+}
+
 static bool is_sorted(const Context *context, const Term *term) {
     const Term *previous = NULL;
     for_each_child (child, term) {
-        if (previous != NULL && term_compare(context, previous, child) >= 0) {
+        if (previous != NULL &&
+            (have_one_feature(previous, child) || term_compare(context, previous, child) >= 0)) {
             return false;
         }
         previous = is_unordered(term, child) ? child : NULL;
     }
     return true;
+}
+
+/* Adds one feature for several of one name. Two values that are no paths stay apart, as an error.
+ */
+static void add_merged(TermBuilder *builder, const Term *const *features, uint32_t count) {
+    const Term *named = NULL;
+    bool can_merge = count > 1;
+    for (uint32_t i = 0; i < count && can_merge; i++) {
+        can_merge = term_is_nameless(features[i] + 1) || named == NULL;
+        named = term_is_nameless(features[i] + 1) ? named : features[i];
+    }
+    for (uint32_t i = 0; i < count && !can_merge; i++) {
+        term_add(builder, features[i]);
+    }
+    if (!can_merge) {
+        return;
+    }
+    const uint32_t feature = term_open_like(builder, named != NULL ? named : features[0]);
+    const uint32_t both = term_open(builder, TERM_BOTH, NO_SYMBOL);
+    if (named != NULL) {
+        term_add(builder, named + 1);
+    }
+    const uint32_t paths = term_open(builder, TERM_STRUCTURE, NO_SYMBOL);
+    term_add_leaf(builder, TERM_VARIABLE, NO_SYMBOL);
+    for (uint32_t i = 0; i < count; i++) {
+        if (features[i] != named) {
+            add_nodes(builder, features[i] + 3, features[i]->size - 3);
+        }
+    }
+    term_close_sorted(builder, paths);
+    named != NULL ? term_close(builder, both) : term_dissolve(builder, both);
+    term_close(builder, feature);
 }
 
 void term_close_sorted(TermBuilder *builder, uint32_t mark) {
@@ -195,13 +243,32 @@ void term_close_sorted(TermBuilder *builder, uint32_t mark) {
         }
     }
     terms_sort(scratch, unordered.items, unordered.count);
-    for (uint32_t i = 0; i < unordered.count; i++) {
-        if (i == 0 || !term_equal(unordered.items[i - 1], unordered.items[i])) {
-            term_add(builder, unordered.items[i]);
+    for (uint32_t first = 0, end = 1; first < unordered.count; first = end++) {
+        const Term **same = unordered.items + first;
+        uint32_t count = 1;
+        for (; end < unordered.count && (have_one_feature(*same, unordered.items[end]) ||
+                                         term_equal(*same, unordered.items[end]));
+             end++) {
+            same[count] = unordered.items[end];
+            count += !term_equal(same[count - 1], same[count]);
         }
+        add_merged(builder, same, count);
     }
     term_close(builder, mark);
     arena_close(scratch);
+}
+
+void term_dissolve(TermBuilder *builder, uint32_t mark) {
+    builder->count--;
+    memmove(builder->items + mark, builder->items + mark + 1,
+            (builder->count - mark) * sizeof(Term));
+}
+
+void term_drop_single_choice(TermBuilder *builder, uint32_t mark) {
+    const Term *choice = &builder->items[mark];
+    if (choice->flags != TERM_NEGATED && choice->size > 1 && choice->size == choice[1].size + 1) {
+        term_dissolve(builder, mark);
+    }
 }
 
 void term_add_words(TermBuilder *builder, Slice text) {
@@ -217,6 +284,12 @@ const Term *term_of_words(Arena *arena, Slice text, Location start) {
     term_add_words(&builder, normalise(arena, text, start));
     term_close(&builder, 0);
     return builder.items;
+}
+
+const Term *term_of_text(Arena *arena, Slice text, Location start) {
+    Term *words = (Term *)term_of_words(arena, text, start);
+    words->flags = TERM_RAW;
+    return words;
 }
 
 const Term *term_copy(Arena *arena, const Term *term) {

@@ -33,8 +33,11 @@ typedef enum {
 
 enum {
     TERM_HAS_TAIL = 1, /* LIST */
-    TERM_CLOSED = 1,   /* CONSTANT: never an open structure, whatever else has its name */
+    TERM_CLOSED = 1,   /* CONSTANT: never an open structure or a type, whatever has its name */
     TERM_VERBATIM = 2, /* CONSTANT: a reduced formula, shown without quotes */
+    TERM_RAW = 1,      /* SEQUENCE: words as someone typed them, which are not tokens yet */
+    TERM_NEGATED = 1,  /* CHOICE: any other value of the same sort or type */
+    TERM_DECLARED = 1, /* FEATURE: the type that has it here introduces it */
     TERM_OPTIONAL = 1, /* GROUP */
     TERM_REPEATED = 2, /* GROUP */
 };
@@ -98,14 +101,31 @@ void term_add_children(TermBuilder *builder, const Term *term);
 /* Opens a node with the kind, flags and symbol of `model`. */
 uint32_t term_open_like(TermBuilder *builder, const Term *model);
 
-/* Closes a STRUCTURE or CHOICE with its features or alternatives in alphabetical order. */
+/*
+ * Closes a STRUCTURE or CHOICE with its features or alternatives in alphabetical order. Paths that
+ * begin alike become one: `a.b=1, a.c=2` is `a=[b=1, c=2]`.
+ */
 void term_close_sorted(TermBuilder *builder, uint32_t mark);
+
+/* If the closed CHOICE at `mark` has just one alternative, puts that in its place. */
+void term_drop_single_choice(TermBuilder *builder, uint32_t mark);
+
+/* Removes the node at `mark`, so that its children become its parent's. */
+void term_dissolve(TermBuilder *builder, uint32_t mark);
+
+static inline bool term_is_nameless(const Term *term) {
+    return term->kind == TERM_STRUCTURE && term[1].kind == TERM_VARIABLE &&
+           term[1].symbol == NO_SYMBOL && (term->size == 2 || term[2].kind == TERM_FEATURE);
+}
 
 /* Adds one WORD for each word of the text. */
 void term_add_words(TermBuilder *builder, Slice text);
 
 /* A SEQUENCE of the words of a text, which need not be in NFC yet. */
 const Term *term_of_words(Arena *arena, Slice text, Location start);
+
+/* The same, marked as RAW, so that a grammar cuts it into tokens in its own way. */
+const Term *term_of_text(Arena *arena, Slice text, Location start);
 
 const Term *term_copy(Arena *arena, const Term *term);
 

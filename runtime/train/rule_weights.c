@@ -43,7 +43,7 @@ RuleFitter *rule_fitter_create(Arena *arena, Transducer *transducer) {
     const RuleList *rules = &transducer->rules;
     RuleFitter *fitter = arena_new(arena, RuleFitter);
     *fitter = (RuleFitter){
-        {&class, NULL}, arena, transducer, .scores = arena_array(arena, double, rules->count)};
+        {.class = &class}, arena, transducer, .scores = arena_array(arena, double, rules->count)};
     double *weights = arena_array(arena, double, rules->count);
     for (uint32_t i = 0; i < rules->count; i++) {
         fitter->scores[i] = rules->items[i]->score;

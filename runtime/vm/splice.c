@@ -37,7 +37,7 @@ static bool fits(const Term *term, unsigned hole) {
     case HOLE_NAME:
         return term->kind <= TERM_CHOICE;
     case HOLE_ALTERNATIVES:
-        return term->kind == TERM_CONSTANT || term->kind == TERM_CHOICE;
+        return term->kind != TERM_VARIABLE && term->kind <= TERM_LIST;
     case HOLE_PREDICATES:
         return term->kind == TERM_BAG || is_predicate(term);
     default:
@@ -49,7 +49,7 @@ static void add_term(Vm *vm, TermBuilder *builder, Value value, unsigned hole) {
     static const char *const places[] = {
         [HOLE_TERM] = "part of a term",
         [HOLE_NAME] = "a name",
-        [HOLE_ALTERNATIVES] = "one of several constants",
+        [HOLE_ALTERNATIVES] = "one of several alternatives",
         [HOLE_DAUGHTERS] = "a daughter",
         [HOLE_PREDICATES] = "a predicate",
     };
@@ -57,7 +57,8 @@ static void add_term(Vm *vm, TermBuilder *builder, Value value, unsigned hole) {
     if (term == NULL || !fits(term, hole)) {
         vm_fail(vm, "%s cannot be %s", describe_value(vm, value), places[hole]);
     }
-    if (term->kind == TERM_BAG || (term->kind == TERM_CHOICE && hole == HOLE_ALTERNATIVES)) {
+    if (term->kind == TERM_BAG ||
+        (term->kind == TERM_CHOICE && term->flags != TERM_NEGATED && hole == HOLE_ALTERNATIVES)) {
         term_add_children(builder, term);
     } else {
         term_add(builder, term);
@@ -129,17 +130,9 @@ static void close_filled(Vm *vm, TermBuilder *builder, uint32_t mark) {
     if (builder->count == mark + 1) {
         vm_fail(vm, "a set of alternatives cannot be empty");
     }
-    if (kind == TERM_CHOICE && builder->count == mark + 2) {
-        builder->items[mark] = vector_pop(builder);
+    if (kind == TERM_CHOICE) {
+        term_drop_single_choice(builder, mark);
     }
-}
-
-/* Removes the node at `mark`, so that its children become its parent's. */
-static void dissolve(TermBuilder *builder, uint32_t mark) {
-    for (uint32_t i = mark + 1; i < builder->count; i++) {
-        builder->items[i - 1] = builder->items[i];
-    }
-    builder->count--;
 }
 
 static void fill(Vm *vm, TermBuilder *builder, const Term *template, const Value *values) {
@@ -159,13 +152,13 @@ static void fill(Vm *vm, TermBuilder *builder, const Term *template, const Value
             builder->items[mark].symbol = vector_pop(builder).symbol;
         } else if (template->kind == TERM_SEQUENCE && child->kind == TERM_HOLE &&
                    child->flags == HOLE_WORDS && last < builder->count) {
-            dissolve(builder, last);
+            term_dissolve(builder, last);
         }
     }
     if (template->kind == TERM_LIST && template->flags == TERM_HAS_TAIL &&
         builder->items[last].kind == TERM_LIST) {
         builder->items[mark].flags = builder->items[last].flags;
-        dissolve(builder, last);
+        term_dissolve(builder, last);
     }
     close_filled(vm, builder, mark);
 }

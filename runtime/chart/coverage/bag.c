@@ -4,6 +4,7 @@
  * that the input's symbols lead to are looked at, so the size of the lexicon does not matter.
  */
 #include "runtime/chart/chart.h"
+#include "runtime/chart/tokens.h"
 
 #include <math.h>
 
@@ -19,18 +20,31 @@ static Counters *counters_in(const Chart *chart) {
     return &chart->combiner->input->counters;
 }
 
+/* Where the input leaves a predicate open, only its name must be there. */
 static bool is_relevant(Selection *selection, const CompiledRule *rule) {
-    list_predicate_symbols(selection->chart->arena, rule->predicates, &selection->symbols);
-    for (uint32_t i = 0; i < selection->symbols.count; i++) {
-        if (input_mentions(selection->input, selection->symbols.items[i]).count == 0) {
-            return false;
+    const Input *input = selection->input;
+    const Term *end = rule->predicates == NULL ? NULL : term_after(rule->predicates);
+    for (const Term *predicate = end == NULL ? NULL : rule->predicates + 1; predicate != end;
+         predicate = term_after(predicate)) {
+        selection->symbols.count = 0;
+        if (table_get(&input->open_names, term_name(predicate), 0) == NONE) {
+            list_predicate_symbols(selection->chart->arena, input->grammar, predicate,
+                                   &selection->symbols);
+        }
+        for (uint32_t i = 0; i < selection->symbols.count; i++) {
+            if (input_mentions(input, selection->symbols.items[i]).count == 0) {
+                return false;
+            }
         }
     }
-    return rule->shared == NONE || input_family_limit(selection->input, rule) > 0;
+    return rule->shared == NONE || input_family_limit(input, rule) > 0;
 }
 
 static void select_rule(Selection *selection, uint32_t number) {
     const CompiledGrammar *grammar = selection->chart->grammar;
+    if (grammar->rules.items[number].is_parse_only) {
+        return;
+    }
     bits_add(selection->live_rules, number);
     for (uint32_t dotted = grammar->rules.items[number].last_dotted;
          dotted != DOTTED_ROOT && bits_add(selection->live_dotted, dotted);
@@ -64,7 +78,7 @@ static void add_open_words(Chart *chart) {
                             name_use(chart->grammar, symbols->items[i]).word_key == KEY_ANY;
         const uint32_t state = is_new ? combiner_word(chart->combiner, symbols->items[i]) : NONE;
         if (state != NONE) {
-            chart_add_word(chart, state, (Extent){0});
+            chart_add_word(chart, state, (Extent){0}, 0);
         }
     }
 }
@@ -80,14 +94,17 @@ static void add_free_words(Chart *chart) {
         .live_keys = bits_create(chart->arena, grammar->keys.count),
     };
     bits_add(selection.live_rules, GOAL_RULE);
-    if ((chart->combiner->options->filters & FILTER_RELEVANCE) != 0) {
+    const bool filters = (chart->combiner->options->filters & FILTER_RELEVANCE) != 0;
+    if (filters && input->open_names.count == 0) {
         select_by_symbol(&selection, NO_SYMBOL);
         for (uint32_t i = 0; i < input->symbols.count; i++) {
             select_by_symbol(&selection, input->symbols.items[i]);
         }
     } else {
         for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
-            select_rule(&selection, i);
+            if (!filters || is_relevant(&selection, &grammar->rules.items[i])) {
+                select_rule(&selection, i);
+            }
         }
     }
     chart->combiner->live_dotted = selection.live_dotted;
@@ -99,23 +116,79 @@ static void add_free_words(Chart *chart) {
         if (word == SYMBOL_ANY_WORD) {
             add_open_words(chart);
         } else {
-            chart_add_word(chart, combiner_word(chart->combiner, word), (Extent){0});
+            chart_add_word(chart, combiner_word(chart->combiner, word), (Extent){0}, 0);
+        }
+    }
+}
+
+static bool add_leaf(Chart *chart, Leaf leaf, NumberSlice members) {
+    Analysis *analysis = chart->combiner->analysis;
+    const StateId state = combiner_leaf(chart->combiner, &leaf);
+    const Extent extent = {.rest = counters_of(counters_in(chart), members)};
+    if (needs_lookup(chart->grammar)) {
+        vector_push(chart->combiner->result_arena, &analysis->leaves, leaf);
+    }
+    if (state != NONE && extent.rest != NONE) {
+        chart_add_word(chart, state, extent, analysis->leaves.count);
+    }
+    return state != NONE;
+}
+
+/* Chooses a member of the input for each further word of an entry. spell.c tests the spelling. */
+static void add_entry_words(Chart *chart, const Symbols *stems, Symbol entry, Numbers *members,
+                            Text *surface) {
+    const Terms *words = &chart->combiner->input->members;
+    const uint32_t length = surface->count;
+    if (members->count == count_words(symbol_slice(chart->context, entry))) {
+        const Symbol typed = symbol_of(chart->context, text_string(surface));
+        add_leaf(chart,
+                 (Leaf){entry, .surface = chart->grammar->text.ignores_case
+                                              ? symbol_in_lower_case(chart->context, typed)
+                                              : typed},
+                 numbers_slice(members));
+        return;
+    }
+    for (uint32_t i = 0; i < words->count; i++) {
+        if (numbers_contain(&stems[i], entry)) {
+            spend_steps(chart->context, &chart->combiner->steps, 100);
+            text_format(surface, "%s%s", length > 0 ? " " : "",
+                        symbol_text(chart->context, words->items[i]->symbol));
+            vector_push(chart->arena, members, i);
+            add_entry_words(chart, stems, entry, members, surface);
+            members->count--;
+            surface->count = length;
         }
     }
 }
 
 static bool add_input_words(Chart *chart) {
+    const CompiledGrammar *grammar = chart->grammar;
+    Analysis *analysis = chart->combiner->analysis;
     const Terms *words = &chart->combiner->input->members;
-    bool are_known = true;
+    Symbols *stems = arena_array(chart->arena, Symbols, words->count);
+    Symbols entries = {0};
     for (uint32_t i = words->count; i-- > 0;) {
-        const uint32_t state = combiner_word(chart->combiner, words->items[i]->symbol);
-        are_known = are_known && state != NONE;
-        if (are_known) {
-            chart_add_word(chart, state,
-                           (Extent){.rest = counters_of(counters_in(chart), (NumberSlice){&i, 1})});
+        Leaf leaf = leaf_of_word(grammar, words->items[i]->symbol);
+        if (needs_lookup(grammar)) {
+            list_stems(chart->arena, grammar, leaf.word, &stems[i]);
+            numbers_append(chart->arena, &entries, stems[i].items, stems[i].count);
+        }
+        leaf.surface = grammar->text.ignores_case ? symbol_in_lower_case(chart->context, leaf.word)
+                                                  : leaf.word;
+        if (stems[i].count == 0 && !add_leaf(chart, leaf, (NumberSlice){&i, 1})) {
+            vector_push(chart->combiner->result_arena, &analysis->unknown_words, leaf.word);
         }
     }
-    return are_known;
+    numbers_reverse(&analysis->unknown_words);
+    for (uint32_t i = numbers_make_set(entries.items, entries.count); i-- > 0;) {
+        add_entry_words(chart, stems, entries.items[i], &(Numbers){0},
+                        &(Text){.arena = chart->arena});
+    }
+    for (AffixId affix = 0; affix < grammar->spelling.affixes.count; affix++) {
+        add_leaf(chart, (Leaf){.word = grammar->spelling.affixes.items[affix].word},
+                 (NumberSlice){0});
+    }
+    return analysis->unknown_words.count == 0;
 }
 
 static void fill(Chart *chart) {
@@ -170,9 +243,15 @@ static bool admit(Chart *chart, Member *member) {
 
 static double finish(Chart *chart, const Extent *extent) {
     const Input *input = chart->combiner->input;
+    /* Only the goal itself says the top of an MRS. */
+    const CoverageId all =
+        input->mrs == NULL
+            ? extent->rest
+            : counters_join(counters_in(chart), extent->rest,
+                            counters_of(counters_in(chart), input_mentions(input, SYMBOL_MRS)));
     const bool is_whole = input->costs != NULL
                               ? counters_exhausts(&input->counters, extent->rest, input->required)
-                              : extent->rest == input->counters.full;
+                              : all == input->counters.full;
     return is_whole ? 0 : -INFINITY;
 }
 

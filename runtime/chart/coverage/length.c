@@ -3,12 +3,24 @@
  * shortest text. Items are combined shortest first, so each knows that length by then (Knuth 1977).
  */
 #include "runtime/chart/chart.h"
+#include "runtime/chart/tokens.h"
 
 static void add_word(Chart *chart, Symbol word) {
     const StateId state = combiner_word(chart->combiner, word);
     if (state != NONE) {
-        chart_add_word(chart, state, (Extent){0, 0, 1});
+        chart_add_word(chart, state,
+                       (Extent){0, 0, !is_affix_word(&chart->grammar->spelling, word)}, 0);
     }
+}
+
+/* Where words are made by rules, a vocabulary only says what the open classes have. */
+static bool is_left_out(Chart *chart, Symbol word) {
+    Symbols stems = {0};
+    if (needs_lookup(chart->grammar)) {
+        list_stems(chart->arena, chart->grammar, word, &stems);
+    }
+    return stems.count > 0 ||
+           (needs_lookup(chart->grammar) && name_use(chart->grammar, word).word_key != KEY_ANY);
 }
 
 static void fill(Chart *chart) {
@@ -18,13 +30,17 @@ static void fill(Chart *chart) {
     chart_add_empty_rules(chart, 0);
     chart_run(chart);
     for (uint32_t i = vocabulary == NULL ? 0 : vocabulary->count; i-- > 0;) {
-        add_word(chart, vocabulary->items[i]);
+        if (!is_left_out(chart, vocabulary->items[i])) {
+            add_word(chart, vocabulary->items[i]);
+        }
     }
-    for (KeyId key = grammar->keys.count; vocabulary == NULL && key-- > grammar->first_word_key;) {
+    for (KeyId key = grammar->keys.count;
+         (vocabulary == NULL || needs_lookup(grammar)) && key-- > grammar->first_word_key;) {
         if (grammar->keys.items[key] != SYMBOL_ANY_WORD || options->lists_any_word) {
             add_word(chart, grammar->keys.items[key]);
         }
     }
+    chart_run(chart);
     while (chart_next_size(chart)) {
         chart_run(chart);
     }

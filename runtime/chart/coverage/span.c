@@ -28,34 +28,44 @@ static const uint64_t *find_expected(Chart *chart, const uint64_t *possible, Num
     return expected;
 }
 
+static StateId state_of_arc(Chart *chart, const Arc *arc) {
+    return arc->features == 0
+               ? combiner_word(chart->combiner, token_value(arc->label))
+               : combiner_leaf(chart->combiner,
+                               &chart->combiner->analysis->leaves.items[arc->features - 1]);
+}
+
 /* Lists the words that end at each vertex. Returns false if a sentence has an unknown one. */
 static bool list_words(Chart *chart, Index *endings) {
     const Automaton *lattice = chart->lattice;
     Pairs pairs = {0};
-    bool are_known = true;
+    Analysis *analysis = chart->combiner->analysis;
     for (uint32_t i = 0; i < lattice->arcs.count; i++) {
         const Arc *arc = &lattice->arcs.items[i];
         /* Arcs that differ only in their scores are one item, and become edges in extract.c. */
         if (arc->label == EMPTY_LABEL ||
-            (i > 0 && memcmp(arc, arc - 1, offsetof(Arc, features)) == 0)) {
+            (i > 0 && memcmp(arc, arc - 1, offsetof(Arc, score)) == 0)) {
             continue;
         }
-        const StateId state = combiner_word(chart->combiner, token_value(arc->label));
-        are_known = are_known && state != NONE;
-        if (state != NONE) {
+        const StateId state = state_of_arc(chart, arc);
+        if (state == NONE) {
+            vector_push(chart->combiner->result_arena, &analysis->unknown_words,
+                        token_value(arc->label));
+        } else {
             vector_push(chart->arena, &pairs, (Pair){arc->to, i});
             vector_push(chart->arena, &chart->vertices[arc->from].next_words,
                         chart->combiner->states.items[state].key);
         }
     }
     *endings = index_build(chart->arena, &pairs, lattice->finals.count);
-    return are_known || chart->combiner->analysis->is_of_lattice;
+    return analysis->unknown_words.count == 0 || analysis->is_of_lattice;
 }
 
 void span_fill(Chart *chart) {
     const CompiledGrammar *grammar = chart->grammar;
-    const unsigned filters =
-        grammar->has_open_names || has_gaps(grammar) ? 0 : chart->combiner->options->filters;
+    const unsigned filters = grammar->has_open_names || has_gaps(grammar) || chart->is_lexical_only
+                                 ? 0
+                                 : chart->combiner->options->filters;
     Index endings;
     if (!list_words(chart, &endings)) {
         return;
@@ -70,8 +80,8 @@ void span_fill(Chart *chart) {
         const NumberSlice arcs = index_get(&endings, at);
         for (uint32_t i = 0; i < arcs.count; i++) {
             const Arc *arc = &chart->lattice->arcs.items[arcs.items[i]];
-            chart_add_word(chart, combiner_word(chart->combiner, token_value(arc->label)),
-                           (Extent){arc->from, at, EMPTY_COVERAGE});
+            chart_add_word(chart, state_of_arc(chart, arc), (Extent){arc->from, at, EMPTY_COVERAGE},
+                           arc->features);
         }
         chart_add_empty_rules(chart, at);
         chart_run(chart);
@@ -104,24 +114,52 @@ double span_finish(Chart *chart, const Extent *extent) {
 
 const Coverage span_coverage = {span_fill, NULL, NULL, span_place, NULL, span_finish};
 
+/* Where one key has all the types, the rule's name says more. */
+static Symbol name_of_item(const Chart *chart, const Item *item, KeyId key) {
+    const CompiledGrammar *grammar = chart->grammar;
+    if (key >= grammar->first_word_key) {
+        return NO_SYMBOL;
+    }
+    const ChartEdge *edge = &chart->edges.items[item->last_edge];
+    const CompiledRule *rule =
+        &grammar->rules.items[chart->combiner->analysis->outcomes.items[edge->outcome].rule];
+    if (rule->is_promotion) {
+        return name_of_item(chart, &chart->items.items[edge->right], key);
+    }
+    const Symbol name = grammar->store.types == NULL ? grammar->keys.items[key]
+                        : grammar->has_one_key && rule->declaration->name != NO_SYMBOL
+                            ? rule->declaration->name
+                            : term_name(rule->declaration->mother);
+    return name != NO_SYMBOL ? name : symbol_of(chart->context, "_");
+}
+
 /* A shortest path over the passive items. Among equals the later item is the higher category. */
 void chart_find_fragments(Chart *chart, Arena *arena) {
     Analysis *analysis = chart->combiner->analysis;
     const uint32_t length = analysis->input->size - 1;
     Fragment *last = arena_array(chart->arena, Fragment, length + 1);
     uint32_t *fewest = arena_array(chart->arena, uint32_t, length + 1);
-    /* Items were made in order of their ends. */
-    for (uint32_t i = 0; i < chart->items.count; i++) {
-        const Item *item = &chart->items.items[i];
-        const Fragment fragment = {chart->combiner->states.items[item->group->state].key,
-                                   item->extent.from, item->extent.to};
-        const bool is_helper = fragment.key >= chart->grammar->first_helper_key &&
-                               fragment.key < chart->grammar->first_word_key;
-        if (item->group->is_passive && !is_helper && item->extent.rest == EMPTY_COVERAGE &&
-            fragment.from < fragment.to &&
-            (fewest[fragment.to] == 0 || fewest[fragment.from] < fewest[fragment.to])) {
-            fewest[fragment.to] = fewest[fragment.from] + 1;
-            last[fragment.to] = fragment;
+    uint32_t reached = 0;
+    /* Items were made in order of their ends. A token may have none. */
+    for (uint32_t i = 0; i <= chart->items.count; i++) {
+        const Item *item = i < chart->items.count ? &chart->items.items[i] : NULL;
+        const uint32_t to = item == NULL ? length : position_of(chart, item->extent.to);
+        for (; reached < to && (item == NULL || item->extent.rest == EMPTY_COVERAGE); reached++) {
+            fewest[reached + 1] = fewest[reached] + 1;
+            last[reached + 1] =
+                (Fragment){chart->grammar->first_word_key, reached, reached + 1, NO_SYMBOL};
+        }
+        if (item == NULL || !item->group->is_passive || item->extent.rest != EMPTY_COVERAGE) {
+            continue;
+        }
+        const KeyId key = chart->combiner->states.items[item->group->state].key;
+        const uint32_t from = position_of(chart, item->extent.from);
+        const bool is_inside =
+            item->extent.from > 0 && position_of(chart, item->extent.from - 1) == from;
+        if ((key < chart->grammar->first_helper_key || key >= chart->grammar->first_word_key) &&
+            from < to && !is_inside && fewest[from] < fewest[to]) {
+            fewest[to] = fewest[from] + 1;
+            last[to] = (Fragment){key, from, to, name_of_item(chart, item, key)};
         }
     }
     vector_reserve(arena, &analysis->fragments, fewest[length]);

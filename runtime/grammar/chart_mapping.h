@@ -1,0 +1,60 @@
+/*
+ * Chart mapping (Adolphs, Oepen, Callmeier, Crysmann, Flickinger and Kiefer 2008): rules that
+ * rewrite a lattice of typed structures. A rule has lists of context, input and output items. Where
+ * the first two unify with items of the lattice, the input is replaced by the output.
+ *
+ * With `set tokens`, each token is such a structure, and an entry unifies with its tokens. One set
+ * of rules maps the tokens, and another removes entries once the lexical rules have run.
+ */
+#ifndef VLOT_GRAMMAR_CHART_MAPPING_H
+#define VLOT_GRAMMAR_CHART_MAPPING_H
+
+#include "runtime/grammar/patterns.h"
+#include "runtime/grammar/settings.h"
+
+enum { MOST_MAPPED = 16 }; /* items in one rule */
+
+/* These stand beside the numbers of a rule's items. */
+enum { LATTICE_START = MOST_MAPPED, LATTICE_END };
+
+typedef enum { PLACED_WITH, PLACED_JUST_BEFORE, PLACED_BEFORE } Placement;
+
+typedef struct {
+    uint32_t left, right;
+    Placement placement;
+} PositionTest;
+
+/* A piece of a string that a rule makes: its own text, or a group of one of its patterns. */
+typedef struct {
+    uint32_t target;  /* the pattern that it is a piece of */
+    uint32_t pattern; /* or NONE */
+    uint32_t group;
+    Slice text;
+    enum { CASE_KEPT, CASE_LOWER, CASE_UPPER } letter_case;
+} TemplatePiece;
+
+/* Items are numbered in the order context, input, output. */
+typedef struct {
+    NumberSlice snapshot; /* a root for each item, and then for each pattern */
+    uint32_t first_input, first_output, item_count;
+    StringPatterns patterns;
+    VECTOR(TemplatePiece) pieces;
+    VECTOR(PositionTest) positions;
+    Location location;
+} MappingRule;
+
+typedef VECTOR(MappingRule) MappingRules;
+
+typedef struct ChartMapping {
+    TypeId token, null;
+    NumberSlice form, id, from, to, tags, probabilities; /* paths in a token */
+    Symbol entry_feature;                                /* which holds an entry's tokens */
+    NumberSlice list, last;                              /* paths from there */
+    MappingRules token_rules, entry_rules;
+} ChartMapping;
+
+/* NULL for a grammar without tokens, and after a diagnosis. */
+const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
+                                         ProgramStore *store);
+
+#endif

@@ -1,0 +1,124 @@
+#include "runtime/grammar/mrs_layout.h"
+
+#include "runtime/base/diagnostic.h"
+#include "runtime/grammar/property_map.h"
+#include "runtime/term/snapshot.h"
+
+TypeDeclarations with_label_feature(Arena *arena, const TypeDeclarations *types,
+                                    const Settings *settings) {
+    static const Term constraint[] = {{TERM_STRUCTURE, 0, NO_SYMBOL, 4},
+                                      {TERM_VARIABLE, 0, NO_SYMBOL, 1},
+                                      {TERM_FEATURE, TERM_DECLARED, SYMBOL_LABEL, 2},
+                                      {TERM_VARIABLE, 0, NO_SYMBOL, 1}};
+    const Setting *setting = last_setting(settings, SETTING_MRS);
+    if (setting == NULL) {
+        return *types;
+    }
+    const Symbol name = setting_symbol(arena_context(arena), setting, "variable", "semarg");
+    const TypeDeclaration label = {name, constraint, .location = setting->location};
+    TypeDeclarations all = {0};
+    bool is_declared = false;
+    for (uint32_t i = 0; i < types->count; i++) {
+        vector_push(arena, &all, types->items[i]);
+        is_declared |= types->items[i]->name == name;
+    }
+    if (is_declared) {
+        vector_push(arena, &all, arena_copy(arena, &label, sizeof label));
+    }
+    return all;
+}
+
+static void check_path(Arena *arena, const Types *types, NumberSlice path, Location location) {
+    Context *context = arena_context(arena);
+    for (uint32_t i = 0; i < path.count; i++) {
+        if (feature_introducer(types, path.items[i]) == TOP_TYPE) {
+            diagnose(context, locate_name(context, location, path.items[i]),
+                     "the meanings need a feature '%s', but there is none%s",
+                     symbol_text(context, path.items[i]),
+                     advise_on_feature(arena, types, path.items[i]));
+        }
+    }
+}
+
+const MrsLayout *mrs_layout_create(Arena *arena, const Settings *settings, const Types *types) {
+    Context *context = arena_context(arena);
+    const Setting *own = last_setting(settings, SETTING_MRS);
+    if (own == NULL) {
+        return NULL;
+    }
+    check_setting_features(
+        context, own, " path rule_path variable null hook rels hcons icons left right top hide ");
+    const Symbol top = setting_symbol(context, own, "top", "qeq");
+    const Symbol variable = setting_symbol(context, own, "variable", "semarg");
+    MrsLayout *layout = arena_new(arena, MrsLayout);
+    *layout = (MrsLayout){
+        .path = setting_path(arena, own, "path", "SYNSEM.LOCAL.CONT"),
+        .rule_path = setting_path(arena, own, "rule_path", "C-CONT"),
+        .hook = setting_path(arena, own, "hook", "HOOK"),
+        .lists = {setting_path(arena, own, "rels", "RELS.LIST"),
+                  setting_path(arena, own, "hcons", "HCONS.LIST"),
+                  setting_path(arena, own, "icons", "")},
+        .first = symbol_of(context, "FIRST"),
+        .rest = symbol_of(context, "REST"),
+        .last = symbol_of(context, "LAST"),
+        .predicate = symbol_of(context, "PRED"),
+        .label = symbol_of(context, "LBL"),
+        .constant = symbol_of(context, "CARG"),
+        .from = symbol_of(context, "CFROM"),
+        .to = symbol_of(context, "CTO"),
+        .ltop = symbol_of(context, "LTOP"),
+        .index = symbol_of(context, "INDEX"),
+        .ends = {[MRS_HCONS] = {symbol_of(context, "HARG"), symbol_of(context, "LARG")},
+                 [MRS_ICONS] = {setting_symbol(context, own, "left", "IARG1"),
+                                setting_symbol(context, own, "right", "IARG2")}},
+        .top = top == symbol_of(context, "none") ? NO_SYMBOL : top,
+        .variable = type_named(types, variable),
+        .null = type_named(types, setting_symbol(context, own, "null", "null")),
+        .hidden_roles = {.arena = arena},
+    };
+    if (layout->variable == TOP_TYPE) {
+        diagnose(context, own->location,
+                 "the meanings need a type '%s' for their variables, but there is none",
+                 symbol_text(context, variable));
+        return NULL;
+    }
+    check_path(arena, types, layout->path, own->location);
+    check_path(arena, types, layout->lists[MRS_RELS], own->location);
+    Slice roles = symbol_slice(context, setting_symbol(context, own, "hide", ""));
+    for (Slice role; slice_next_word(&roles, &role);) {
+        *table_at(&layout->hidden_roles, symbol_intern(context, role.start, role.length), 0) = true;
+    }
+    for_each_setting (setting, settings, SETTING_PROPERTY) {
+        if (check_property_map(context, setting)) {
+            vector_push(arena, &layout->properties, *setting);
+        }
+    }
+    return layout;
+}
+
+Address mrs_read_list(Heap *heap, const MrsLayout *layout, Address meaning, MrsList list,
+                      Numbers *elements) {
+    Address at =
+        layout->lists[list].count == 0 ? NONE : heap_find_path(heap, meaning, layout->lists[list]);
+    for (uint32_t length = 0; at != NONE; length++) {
+        const Address first = heap_find_feature(heap, at, layout->first);
+        if (first == NONE) {
+            return heap_resolve(heap, at);
+        }
+        if (length > heap->cells.count) {
+            fail_on_size(heap); /* the list contains itself */
+        }
+        vector_push(heap->arena, elements, first);
+        at = heap_find_feature(heap, at, layout->rest);
+    }
+    return NONE;
+}
+
+Symbol mrs_trigger_key(Context *context, Symbol entry) {
+    Arena *scratch = arena_open(context);
+    const char *name = symbol_text(context, symbol_in_lower_case(context, entry));
+    const Symbol key =
+        symbol_of(context, format_string(scratch, "(entry %s)", entry == NO_SYMBOL ? "" : name));
+    arena_close(scratch);
+    return key;
+}

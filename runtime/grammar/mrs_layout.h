@@ -1,0 +1,43 @@
+/*
+ * Where a grammar keeps Minimal Recursion Semantics (Copestake, Flickinger, Pollard and Sag 2005)
+ * in its categories, as `set mrs` says. Such a grammar has no predicates in braces: its rules
+ * append lists of relations, and the meaning is read from the top category.
+ */
+#ifndef VLOT_GRAMMAR_MRS_LAYOUT_H
+#define VLOT_GRAMMAR_MRS_LAYOUT_H
+
+#include "runtime/grammar/settings.h"
+#include "runtime/term/description.h"
+#include "runtime/term/mrs.h"
+
+typedef enum { MRS_RELS, MRS_HCONS, MRS_ICONS, MRS_LISTS } MrsList;
+
+typedef struct {
+    NumberSlice path;                   /* from a category to its meaning */
+    NumberSlice rule_path;              /* from a mother to what its rule adds */
+    NumberSlice hook, lists[MRS_LISTS]; /* from either of those; a list's may be empty */
+    Symbol first, rest, last;
+    Symbol predicate, label, constant, from, to;
+    Symbol ltop, index;
+    Symbol ends[MRS_LISTS][2]; /* the two features of a constraint */
+    Symbol top;                /* the constraint that puts a new top above LTOP, or NO_SYMBOL */
+    TypeId variable, null;     /* the second is that of the empty list */
+    Table hidden_roles;
+    Settings properties; /* the variable property mapping; see property_map.h */
+} MrsLayout;
+
+/* The declarations of the types, with one that gives variables a place for their labels. */
+TypeDeclarations with_label_feature(Arena *arena, const TypeDeclarations *types,
+                                    const Settings *settings);
+
+/* NULL for a grammar without MRS, and after a diagnosis. */
+const MrsLayout *mrs_layout_create(Arena *arena, const Settings *settings, const Types *types);
+
+/* Appends the elements of one list of a meaning, which may be NONE. Returns its end, or NONE. */
+Address mrs_read_list(Heap *heap, const MrsLayout *layout, Address meaning, MrsList list,
+                      Numbers *elements);
+
+/* The symbol that an input must mention for an entry without relations to be used. */
+Symbol mrs_trigger_key(Context *context, Symbol entry);
+
+#endif

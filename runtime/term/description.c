@@ -1,0 +1,237 @@
+#include "runtime/term/description.h"
+
+#include "runtime/base/diagnostic.h"
+#include "runtime/term/snapshot.h"
+
+bool is_description(const Types *types, const Term *structure) {
+    if (types == NULL) {
+        return false;
+    }
+    const Term *arguments = term_after(structure + 1);
+    const bool has_only_arguments = arguments < term_after(structure) &&
+                                    arguments->kind == TERM_ARGUMENTS &&
+                                    term_after(arguments) == term_after(structure);
+    return type_named(types, term_name(structure)) != TOP_TYPE ||
+           (!has_only_arguments && arguments < term_after(structure));
+}
+
+Describer describer_create(Arena *arena, ProgramStore *store) {
+    Describer describer = {arena_context(arena), matcher_create(arena, store, 1),
+                           program_compiler_create(arena, store)};
+    describer.matcher.heap.growing_choices = &store->choices;
+    return describer;
+}
+
+void describer_clear(Describer *describer) {
+    heap_clear(&describer->matcher.heap);
+    if (describer->compiler.registers.count > 0) {
+        table_clear(&describer->compiler.registers);
+    }
+}
+
+static bool refuse_name(Describer *describer, Location location, Symbol name, bool is_feature) {
+    const Heap *heap = &describer->matcher.heap;
+    diagnose(describer->context, locate_name(describer->context, location, name),
+             "there is no %s '%s'%s", is_feature ? "feature" : "type",
+             symbol_text(describer->context, name),
+             is_feature ? advise_on_feature(heap->arena, heap->types, name)
+                        : advise_on_type(heap->arena, heap->types, TOP_TYPE, name));
+    return false;
+}
+
+static bool check_arguments(Describer *describer, const Term *structure, Location location) {
+    const Types *types = describer->matcher.heap.types;
+    const Term *given = term_arguments(structure);
+    const Type *type = &types->items[type_named(types, term_name(structure))];
+    if (given == NULL || (type == &types->items[types->string] && given->size == 2 &&
+                          given[1].kind == TERM_CONSTANT)) {
+        return true;
+    }
+    const uint32_t count = type->arguments == NULL ? 0 : type->arguments->size - 1;
+    if (type->arguments == NULL || term_child_count(given) != count) {
+        diagnose(describer->context, locate_name(describer->context, location, type->name),
+                 "the type %s has %u argument%s, not %u",
+                 type->name == NO_SYMBOL ? "_" : symbol_text(describer->context, type->name), count,
+                 count == 1 ? "" : "s", term_child_count(given));
+        return false;
+    }
+    return true;
+}
+
+static bool check_structure(Describer *describer, const Term *structure, Location location) {
+    const Term *name = structure + 1;
+    if (name->kind == TERM_CONSTANT &&
+        type_named(describer->matcher.heap.types, name->symbol) == TOP_TYPE) {
+        return refuse_name(describer, location, name->symbol, false);
+    }
+    if (name->kind != TERM_CONSTANT && (name->kind != TERM_VARIABLE || name->symbol != NO_SYMBOL)) {
+        diagnose(describer->context, location,
+                 "features belong to one named type; to add them to a variable, write ?x & [...]");
+        return false;
+    }
+    return check_arguments(describer, structure, location);
+}
+
+static bool check_choice(Describer *describer, const Term *choice, Location location) {
+    const Types *types = describer->matcher.heap.types;
+    for_each_child (member, choice) {
+        const Type *type = &types->items[type_named(types, member->symbol)];
+        if (member->kind != TERM_CONSTANT || type->features.count > 0) {
+            diagnose(describer->context, location,
+                     choice->flags == TERM_NEGATED
+                         ? "only a value without features can be negated"
+                         : "a type cannot have alternatives with features; give it subtypes");
+            return false;
+        }
+        if (choice->flags == TERM_NEGATED && type == &types->items[TOP_TYPE]) {
+            return refuse_name(describer, location, member->symbol, false);
+        }
+    }
+    return true;
+}
+
+bool check_names(Describer *describer, const Term *term, Location location) {
+    const Types *types = describer->matcher.heap.types;
+    bool is_usable = true;
+    for_each_node (node, term) {
+        if (node->kind == TERM_FEATURE) {
+            const TypeId introducer = feature_introducer(types, node->symbol);
+            is_usable &= introducer != TOP_TYPE
+                             ? !types->items[introducer].is_faulty
+                             : refuse_name(describer, location, node->symbol, true);
+        } else if (node->kind == TERM_CONSTANT && node->flags != TERM_CLOSED) {
+            is_usable &= !types->items[type_named(types, node->symbol)].is_faulty;
+        } else if (node->kind == TERM_STRUCTURE && is_description(types, node)) {
+            is_usable &= check_structure(describer, node, location);
+        } else if (node->kind == TERM_CHOICE) {
+            is_usable &= check_choice(describer, node, location);
+        }
+    }
+    return is_usable;
+}
+
+bool unify_description(Describer *describer, Address subject, const Term *term) {
+    const NumberSlice code = program_code(&describer->compiler, term);
+    matcher_reserve(&describer->matcher, describer->compiler.registers.count);
+    return program_run(&describer->matcher, code, subject);
+}
+
+bool find_clash_path(Heap *heap, Address root, Symbols *path) {
+    typedef struct {
+        Address address;
+        uint32_t parent;
+        Symbol feature;
+    } Step;
+    VECTOR(Step) steps = {0};
+    uint64_t *seen = bits_create(heap->arena, heap->cells.count);
+    vector_push(heap->arena, &steps, (Step){root, NONE, NO_SYMBOL});
+    path->count = 0;
+    for (uint32_t next = 0; next < steps.count; next++) {
+        const Address address = heap_resolve(heap, steps.items[next].address);
+        const Cell cell = heap->cells.items[address];
+        if (address == heap->clash.places[0] || address == heap->clash.places[1]) {
+            for (uint32_t step = next; step != 0; step = steps.items[step].parent) {
+                vector_push(heap->arena, path, steps.items[step].feature);
+            }
+            numbers_reverse(path);
+            return true;
+        }
+        const uint32_t size =
+            is_structure(cell) && bits_add(seen, address) ? structure_size(cell) : 0;
+        for (uint32_t i = 1; i < size; i++) {
+            const Symbol feature = cell_tag(cell) == CELL_NODE
+                                       ? heap->types->items[node_type(cell)].features.items[i - 1]
+                                       : NO_SYMBOL;
+            vector_push(heap->arena, &steps, (Step){address + i, next, feature});
+        }
+    }
+    return false;
+}
+
+void text_add_path(Text *text, NumberSlice path) {
+    for (uint32_t i = 0; i < path.count && path.items[i] != NO_SYMBOL; i++) {
+        text_add(text, i == 0 ? "" : ".");
+        text_add(text, symbol_text(arena_context(text->arena), path.items[i]));
+    }
+}
+
+const char *describe_cell(const Heap *heap, Cell cell) {
+    Context *context = arena_context(heap->arena);
+    Text text = {.arena = heap->arena};
+    const TypeId type = cell_type(heap->types, cell);
+    if (cell_tag(cell) == CELL_CHOICE) {
+        const NumberSlice members = heap_choices(heap, cell);
+        for (uint32_t i = 0; i < members.count; i++) {
+            text_format(&text, "%s%s", i == 0 ? "" : "|", symbol_text(context, members.items[i]));
+        }
+    } else if (cell_symbol(cell) == SYMBOL_EMPTY_LIST) {
+        text_add(&text, "<>");
+    } else if (cell_symbol(cell) != NO_SYMBOL && type == heap->types->string) {
+        text_add_quoted(
+            &text, symbol_slice(context, string_text(context, heap->types, cell_symbol(cell))));
+    } else {
+        text_add(&text, type == TOP_TYPE ? "a list or a plain term"
+                                         : symbol_text(context, heap->types->items[type].name));
+    }
+    return text_string(&text);
+}
+
+/* A feature that the term puts on a value of the wrong type clashes as its introducer. */
+static Symbol find_misplaced(const Types *types, const Term *term, TypeId type) {
+    Symbol found = NO_SYMBOL;
+    for_each_node (node, term) {
+        if (node->kind == TERM_CONSTANT && type_named(types, node->symbol) == type) {
+            return NO_SYMBOL;
+        }
+        if (node->kind == TERM_FEATURE && feature_introducer(types, node->symbol) == type) {
+            found = node->symbol;
+        }
+    }
+    return found;
+}
+
+void report_clash(Describer *describer, Address subject, const Term *term, Location location) {
+    Context *context = describer->context;
+    Heap *heap = &describer->matcher.heap;
+    const Cell *cells = heap->clash.cells;
+    const TypeId sides[] = {cell_type(heap->types, cells[0]), cell_type(heap->types, cells[1])};
+    Symbols path = {0};
+    Text place = {.arena = heap->arena};
+    if (find_clash_path(heap, subject, &path) && path.count > 0 && path.items[0] != NO_SYMBOL) {
+        text_add(&place, "at ");
+        text_add_path(&place, numbers_slice(&path));
+        text_add(&place, ", ");
+    }
+    const Symbol misplaced = find_misplaced(heap->types, term, sides[1]);
+    if (misplaced != NO_SYMBOL && cell_tag(cells[1]) == CELL_TYPE) {
+        diagnose(context, locate_name(context, location, misplaced),
+                 "%s%s has no feature '%s', which belongs to %s", text_string(&place),
+                 describe_cell(heap, cells[0]), symbol_text(context, misplaced),
+                 describe_cell(heap, cells[1]));
+        return;
+    }
+    const Symbol written = cell_symbol(cells[1]) != NO_SYMBOL ? cell_symbol(cells[1])
+                           : sides[1] != TOP_TYPE             ? heap->types->items[sides[1]].name
+                                                              : NO_SYMBOL;
+    const char *advice = written == NO_SYMBOL || sides[0] == sides[1]
+                             ? ""
+                             : advise_on_type(heap->arena, heap->types, sides[0], written);
+    if (sides[1] == heap->types->string && sides[0] != sides[1] && advice[0] == '\0') {
+        advice = advise_on_type(heap->arena, heap->types, TOP_TYPE, written);
+    }
+    diagnose(context, written == NO_SYMBOL ? location : locate_name(context, location, written),
+             "%s%s does not unify with %s%s", text_string(&place), describe_cell(heap, cells[1]),
+             describe_cell(heap, cells[0]), advice);
+}
+
+bool describe_or_report(Describer *describer, Address subject, const Term *term,
+                        Location location) {
+    if (!check_names(describer, term, location)) {
+        return false;
+    }
+    if (!unify_description(describer, subject, term)) {
+        report_clash(describer, subject, term, location);
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,48 @@
+/*
+ * A *description* is a term as it is written in a grammar with types. It says only some of what is
+ * true of a structure; the constraints of its types say the rest.
+ */
+#ifndef VLOT_TERM_DESCRIPTION_H
+#define VLOT_TERM_DESCRIPTION_H
+
+#include "runtime/term/program.h"
+
+/* In constraints.c. Makes the types, if any are declared, and gives them to the store. It diagnoses
+ * what is wrong, and goes on. */
+const Types *types_create(Arena *arena, ProgramStore *store, const TypeDeclarations *declarations);
+
+/* Whether a STRUCTURE is typed. Others, such as `f(a, b)`, are as in a grammar without types. */
+bool is_description(const Types *types, const Term *structure);
+
+/* Puts descriptions on a heap, while a grammar is compiled, and reports those that are wrong. */
+typedef struct {
+    Context *context;
+    Matcher matcher;
+    ProgramCompiler compiler;
+} Describer;
+
+/* `store` has the types. It takes any new sets of atoms. */
+Describer describer_create(Arena *arena, ProgramStore *store);
+
+/* Empties the heap, and forgets the variables. */
+void describer_clear(Describer *describer);
+
+/* Diagnoses each name that the types lack. Returns false if the term cannot be used. */
+bool check_names(Describer *describer, const Term *term, Location location);
+
+/* Unifies the subject with a term whose names are right. */
+bool unify_description(Describer *describer, Address subject, const Term *term);
+
+/* Both of those, with a diagnosis where the term does not hold. */
+bool describe_or_report(Describer *describer, Address subject, const Term *term, Location location);
+
+/* Diagnoses the heap's last clash, which is somewhere in `subject`. */
+void report_clash(Describer *describer, Address subject, const Term *term, Location location);
+
+/* The features on a shortest way from `root` to the heap's last clash. False if there is none. */
+bool find_clash_path(Heap *heap, Address root, Symbols *path);
+
+void text_add_path(Text *text, NumberSlice path);
+const char *describe_cell(const Heap *heap, Cell cell);
+
+#endif
