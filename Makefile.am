@@ -163,6 +163,7 @@ libcore_la_SOURCES = \
 	runtime/chart/mrs_input.c \
 	runtime/chart/mrs_reading.c \
 	runtime/chart/mrs_say.c \
+	runtime/chart/mrs_variables.c \
 	runtime/chart/obstacle.c \
 	runtime/chart/pending.c \
 	runtime/chart/pending.h \

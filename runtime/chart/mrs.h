@@ -2,9 +2,9 @@
  * Minimal Recursion Semantics in the chart. A parse's MRS is read from its top category.
  *
  * In generation, the input's relations and handle constraints are the members of a bag, and an
- * entry or a rule says those that it adds to the lists itself. Each variable of the input becomes a
- * node with its properties and a label, so the usual rules for labels make each derivation's MRS
- * one that the input subsumes. No derivation need be unpacked to test that.
+ * entry or a rule says those that it adds to the lists itself. That labels its variables with the
+ * input's, and the usual rules for labels then make each derivation's MRS one that the input
+ * subsumes. No derivation need be unpacked to test that.
  */
 #ifndef VLOT_CHART_MRS_H
 #define VLOT_CHART_MRS_H
@@ -16,7 +16,6 @@ typedef struct {
     Symbol name;
     MrsVariable given;
     NumberSlice snapshot;
-    bool needs_check; /* the mapping loses some of what is given, so unifying does not ensure it */
     bool is_in_relation;
 } InputVariable;
 
@@ -30,6 +29,9 @@ typedef struct MrsInput {
     Table predicate_types; /* by key, for the predicates that name a type */
     Table keys;            /* of the grammar's predicates, as they are met */
     uint32_t relation_count, hcons_count;
+    Interner compared; /* the values of each variable that has been compared with the input's */
+    Numbers matches;   /* by the same numbers: a VariableMatch */
+    Numbers values;    /* scratch */
 } MrsInput;
 
 /* In mrs_input.c. Fails on a variable that the grammar's types rule out. */
@@ -41,8 +43,14 @@ bool mrs_unify_value(Heap *heap, const MrsInput *input, Address address, const T
 /* In mrs_say.c: calls `settle` for each way in which the input has what the rule at hand adds. */
 void mrs_say(Combiner *combiner, Address own_lists);
 
-/* Whether the variable that has this label has the properties that the input asks for. */
-bool mrs_has_properties(Combiner *combiner, Address label);
+/* In mrs_variables.c. The same, but a variable gets only its label. */
+bool mrs_label_value(Heap *heap, const MrsInput *input, Address address, const Term *value);
+
+/* It waits if it lacks a property that a later rule can still give it. */
+typedef enum { VARIABLE_CLASHES, VARIABLE_WAITS, VARIABLE_FITS } VariableMatch;
+
+/* For the variable that has this label, just after a snapshot. */
+VariableMatch mrs_match_variable(Combiner *combiner, Address label);
 
 /* For a pending constraint on individuals: whether the input could have it. At the goal: whether
  * the pending ones have all that the input has. */
@@ -52,8 +60,5 @@ bool mrs_has_icons(Combiner *combiner);
 /* In mrs_reading.c. The first gives the variable as an MRS shows it. */
 MrsVariable mrs_read_variable(Heap *heap, const MrsLayout *layout, Address variable);
 const Term *mrs_of_category(Arena *arena, Heap *heap, const MrsLayout *layout, Address category);
-
-/* Whether the second has all that the first says. */
-bool variable_subsumes(const Types *types, const MrsVariable *general, const MrsVariable *specific);
 
 #endif

@@ -61,8 +61,6 @@ static void add_variable(MrsPreparer *preparer, const Term *member) {
     heap_unify_cell(heap, heap_find_feature(heap, node, SYMBOL_LABEL),
                     make_label(variable.name, true));
     variable.snapshot = keep_snapshot(preparer->arena, heap, &(Numbers){&node, 1, 1});
-    const MrsVariable again = mrs_read_variable(heap, layout, node);
-    variable.needs_check = !variable_subsumes(heap->types, &variable.given, &again);
     *table_at(&preparer->input->numbers, variable.name, 0) = preparer->input->variables.count;
     vector_push(preparer->arena, &preparer->input->variables, variable);
 }
@@ -80,12 +78,6 @@ bool mrs_unify_value(Heap *heap, const MrsInput *input, Address address, const T
                          make_cell(CELL_ATOM, string_symbol(context, heap->types, value->symbol)))
                    : strcmp(symbol_text(context, value->symbol), "*top*") == 0 ||
                          heap_unify_cell(heap, address, cell_named(heap, value->symbol));
-    }
-    const Address label = cell_tag(heap_value(heap, address)) == CELL_NODE
-                              ? heap_find_feature(heap, address, SYMBOL_LABEL)
-                              : NONE;
-    if (label != NONE && cell_tag(heap_value(heap, label)) == CELL_LABEL) {
-        return cell_symbol(heap_value(heap, label)) == value->symbol;
     }
     return heap_unify(heap, address, snapshot_load(heap, input->variables.items[number].snapshot));
 }
@@ -280,7 +272,7 @@ static const Term *add_top(MrsPreparer *preparer, const Term *member) {
 MrsInput *mrs_input_create(Arena *arena, const CompiledGrammar *grammar, const Term *mrs) {
     MrsInput *input = arena_new(arena, MrsInput);
     *input = (MrsInput){
-        .numbers = {.arena = arena}, .predicate_types = {.arena = arena}, .keys = {.arena = arena}};
+        .numbers = {.arena = arena}, .predicate_types = {.arena = arena}, .keys = {.arena = arena}, .compared = {.arena = arena}};
     MrsPreparer preparer = {arena,
                             arena_context(arena),
                             grammar,

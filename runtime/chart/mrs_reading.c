@@ -42,19 +42,6 @@ MrsVariable mrs_read_variable(Heap *heap, const MrsLayout *layout, Address varia
     return map_properties(heap->arena, &layout->properties, heap->types, &inner, true);
 }
 
-bool variable_subsumes(const Types *types, const MrsVariable *general,
-                       const MrsVariable *specific) {
-    uint32_t found = 0;
-    for (uint32_t i = 0; i < general->properties.count; i++) {
-        for (uint32_t j = 0; j < specific->properties.count; j++) {
-            const Pair wanted = general->properties.items[i];
-            const Pair own = specific->properties.items[j];
-            found += wanted.key == own.key && name_subsumes(types, wanted.value, own.value);
-        }
-    }
-    return found >= general->properties.count;
-}
-
 typedef struct {
     Context *context;
     Heap *heap;

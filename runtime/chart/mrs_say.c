@@ -16,7 +16,7 @@ static bool match_roles(Combiner *combiner, Address node, const Term *member) {
     Heap *heap = &combiner->matcher.heap;
     for_each_child (role, member) {
         if (role->kind == TERM_FEATURE && role->symbol != SYMBOL_MRS &&
-            !mrs_unify_value(heap, combiner->input->mrs,
+            !mrs_label_value(heap, combiner->input->mrs,
                              heap_require_feature(heap, node, role->symbol), role + 1)) {
             return false;
         }
@@ -54,7 +54,7 @@ static bool match_constraint(Combiner *combiner, Address constraint, const Term 
     const Term *ends = term_arguments(member);
     bool matches = ends != NULL && is_compatible(heap, constraint, member);
     for (uint32_t i = 0; i < 2 && matches; i++) {
-        matches = mrs_unify_value(
+        matches = mrs_label_value(
             heap, combiner->input->mrs,
             heap_require_feature(heap, constraint, combiner->grammar->mrs->ends[MRS_HCONS][i]),
             ends + 1 + i);
@@ -183,23 +183,6 @@ void mrs_say(Combiner *combiner, Address own_lists) {
         hide_own_lists(combiner);
         say_rest(combiner, ends[MRS_RELS]);
     }
-}
-
-/* The label's feature is a node's first, so the node itself, or what replaced it, is just before.
- */
-bool mrs_has_properties(Combiner *combiner, Address label) {
-    Heap *heap = &combiner->matcher.heap;
-    const MrsInput *input = combiner->input->mrs;
-    const InputVariable *variable =
-        &input->variables
-             .items[table_get(&input->numbers, cell_symbol(heap->cells.items[label]), 0)];
-    if (!variable->needs_check) {
-        return true;
-    }
-    const HeapMark mark = heap_mark(heap);
-    const MrsVariable own = mrs_read_variable(heap, combiner->grammar->mrs, label - 1);
-    heap_undo(heap, mark);
-    return variable_subsumes(heap->types, &variable->given, &own);
 }
 
 /* A variable that no relation has never gets a label. */

@@ -11,7 +11,7 @@ typedef enum {
     PENDING_COMPANION, /* some parts of an entry with companions; the term is what they share */
     PENDING_SHAPE,     /* a predicate with structured arguments, and what it must become */
     PENDING_TEST,      /* the values for a rule's test */
-    PENDING_INDEX,     /* an index that is hidden; only kept where Kay's rule is off */
+    PENDING_INDEX,     /* a hidden index, if Kay's rule is off or it still lacks a property */
     PENDING_APPEND,    /* a list of two lists, and of the whole that they make */
     PENDING_VALUE,     /* what stands where the input has a variable that it has elsewhere too */
     PENDING_ICONS,     /* a constraint on individuals that the input MRS may ask for */

@@ -319,17 +319,21 @@ static bool settle_labels(Combiner *combiner) {
     for (uint32_t i = 0; i < combiner->labels.count; i++) {
         const Address address = combiner->labels.items[i];
         const Cell label = heap->cells.items[address];
+        const VariableMatch match = combiner->input->mrs == NULL ? VARIABLE_FITS : mrs_match_variable(combiner, address);
+        if (match == VARIABLE_CLASHES) {
+            return false;
+        }
         if (heap_was_reached(heap, address)) {
             continue;
         }
-        if (!label_is_index(label) || (may_hide && has_twin(combiner, address)) ||
-            (combiner->input->mrs != NULL && !mrs_has_properties(combiner, address))) {
+        if (!label_is_index(label) || (may_hide && has_twin(combiner, address))) {
             return false;
         }
         if (may_hide) {
             hide_index(combiner, cell_symbol(label), needed);
-        } else {
-            keep(combiner, &(Pending){PENDING_INDEX, cell_symbol(label), 0, address});
+        }
+        if (!may_hide || match == VARIABLE_WAITS) { /* an MRS's label is in its variable's node */
+            keep(combiner, &(Pending){PENDING_INDEX, cell_symbol(label), 0, address - (combiner->input->mrs != NULL)});
         }
     }
     if (needed->count > 0) {
