@@ -263,7 +263,9 @@ Miss find_nearest_miss(Arena *arena, const Analysis *analysis, const SearchOptio
         return (Miss){text_string(&message), analysis->cyclic, .advice = "use two variables there"};
     }
     MissSearch search = {arena, analysis, options, {0}, NONE};
-    if (try_ignoring(&search, (Ignored){.arguments = true, .all_features = true})) {
+    /* With one key, the rules without their features would join anything. */
+    if (!analysis->grammar->has_one_key &&
+        try_ignoring(&search, (Ignored){.arguments = true, .all_features = true})) {
         const Symbols features = list_features(arena, analysis->grammar);
         for (uint32_t i = 0; i <= features.count && search.fewest > 1; i++) {
             try_ignoring(&search, i < features.count ? (Ignored){.feature = features.items[i]}

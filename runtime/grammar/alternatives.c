@@ -87,21 +87,22 @@ static void add_variants(Arena *arena, const FlatRule *rule, const Types *types,
     vector_push(arena, variants, *rule);
 }
 
+/* Nearly all grammars have none, so the rules are copied only from the first that does. */
 void split_alternatives(Arena *arena, FlatRules *rules, const Types *types) {
-    FlatRules all = {0};
+    const FlatRules written = *rules;
     FlatRules variants = {0};
-    for (uint32_t i = 0; i < rules->count; i++) {
+    rules->count = 0;
+    for (uint32_t i = 0; i < written.count; i++) {
         variants.count = 0;
-        add_variants(arena, &rules->items[i], types, &variants);
-        for (uint32_t j = 0; all.count == 0 && variants.count > 1 && j < i; j++) {
-            vector_push(arena, &all, rules->items[j]);
+        add_variants(arena, &written.items[i], types, &variants);
+        if (variants.count > 1 && rules->items == written.items) {
+            rules->items = arena_copy(arena, written.items, written.count * sizeof(FlatRule));
+            rules->capacity = written.count;
         }
-        for (uint32_t j = 0; j < variants.count && (all.count > 0 || variants.count > 1); j++) {
-            vector_push(arena, &all, variants.items[j]);
+        for (uint32_t j = 0; j < variants.count; j++) {
+            vector_push(arena, rules, variants.items[j]);
         }
-        rules->items[i] = variants.items[0];
     }
-    *rules = all.count > 0 ? all : *rules;
 }
 
 /* The last comes first, so that an inner append goes before the one around it. */
