@@ -242,6 +242,7 @@ void tdl_declare_options(Tdl *tdl) {
     tdl_set(tdl, SETTING_IGNORE_CASE, location, NULL, 0);
     tdl_set(tdl, SETTING_CAPITALISE, location, NULL, 0);
     tdl_set(tdl, SETTING_LENIENT_SPELLING, location, NULL, 0);
+    tdl_set(tdl, SETTING_NEEDS_RULE, location, NULL, 0);
     declare_restrictor(tdl, location);
     declare_tokens(tdl);
     read_files(tdl, "preprocessor", tdl_read_repp);

@@ -104,6 +104,7 @@ static const char *skip_to(TextCursor *cursor, const char *closing, const char *
     return NULL;
 }
 
+/* As in ACE, a backslash stays in the string, but for one that keeps a quote from ending it. */
 Symbol tdl_read_string(TextCursor *cursor) {
     const char *opening = cursor->at++;
     const char *end = skip_to(cursor, "\"", opening);
@@ -115,8 +116,10 @@ Symbol tdl_read_string(TextCursor *cursor) {
     if (memchr(text.start, '\\', text.length) != NULL) {
         Text plain = {.arena = cursor->scratch};
         for (size_t i = 0; i < text.length; i++) {
-            i += text.start[i] == '\\';
-            text_append(&plain, (Slice){text.start + i, 1});
+            const bool is_escape = text.start[i] == '\\';
+            const bool is_quote = is_escape && text.start[i + 1] == '"';
+            text_append(&plain, (Slice){text.start + i + is_quote, is_escape && !is_quote ? 2 : 1});
+            i += is_escape;
         }
         text = text_slice(&plain);
     }

@@ -230,6 +230,20 @@ void chart_run(Chart *chart) {
     chart->current = NONE;
 }
 
+static bool is_only_entry(const Chart *chart, ItemId item) {
+    bool is_entry = true;
+    for (uint32_t i = chart->items.items[item].last_edge; i != NONE && is_entry;
+         i = chart->edges.items[i].previous) {
+        const ChartEdge *edge = &chart->edges.items[i];
+        const CompiledRule *rule =
+            &chart->grammar->rules
+                 .items[chart->combiner->analysis->outcomes.items[edge->outcome].rule];
+        is_entry =
+            rule->is_promotion ? is_only_entry(chart, edge->right) : rule->declaration->is_entry;
+    }
+    return is_entry;
+}
+
 ItemId chart_add_goal(Chart *chart) {
     const CompiledGrammar *grammar = chart->grammar;
     const KeyId wanted = grammar->dotted_rules.items[DOTTED_GOAL].key;
@@ -240,7 +254,8 @@ ItemId chart_add_goal(Chart *chart) {
         if (!item.group->is_passive || key >= grammar->first_helper_key ||
             (key != wanted && key != KEY_ANY &&
              (wanted != KEY_ANY || !may_meet_any(grammar, key))) ||
-            chart->coverage->finish(chart, &item.extent) == -INFINITY) {
+            chart->coverage->finish(chart, &item.extent) == -INFINITY ||
+            (grammar->needs_rule && is_only_entry(chart, i))) {
             continue;
         }
         const Range outcomes = combine(chart->combiner, DOTTED_GOAL, NONE, item.group->state);

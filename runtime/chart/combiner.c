@@ -250,8 +250,10 @@ static bool build_rule(Combiner *combiner, uint32_t number) {
 void hide_own_lists(Combiner *combiner) {
     if (combiner->grammar->mrs != NULL && combiner->grammar != combiner->analysis->grammar &&
         combiner->outcome.rule != GOAL_RULE) {
-        hide_plain_lists(&combiner->matcher.heap, combiner->grammar->mrs, combiner->mother,
-                         &combiner->scratch);
+        const bool has_loose_end = hide_plain_lists(&combiner->matcher.heap, combiner->grammar->mrs,
+                                                    combiner->mother, &combiner->scratch);
+        combiner->matcher.heap.has_doubt |=
+            has_loose_end && combiner->input->mrs != NULL && combiner->input->mrs->icons.count > 0;
     }
 }
 
@@ -266,7 +268,6 @@ static void complete_rule(Combiner *combiner, uint32_t number) {
         return;
     }
     if (combiner->input->mrs != NULL) {
-        combiner->matcher.heap.has_doubt |= rule->carries;
         mrs_say(combiner, rule->own == NONE ? NONE : build(combiner, rule->own));
     } else if (combiner->input->kind == INPUT_MEANING && rule->predicate_count > 0) {
         say_predicates(combiner);

@@ -124,6 +124,25 @@ static bool has_whole_lists(Combiner *combiner, Address meaning) {
     return true;
 }
 
+/* Where the list of ICONS is not hidden, this marks as used up those that a rule has dropped. */
+static void take_whole_icons(Combiner *combiner, Address meaning) {
+    Heap *heap = &combiner->matcher.heap;
+    Numbers *icons = &combiner->scratch;
+    icons->count = 0;
+    const Address end = mrs_read_list(heap, combiner->grammar->mrs, meaning, MRS_ICONS, icons);
+    if (end == NONE || cell_tag(heap->cells.items[end]) == CELL_HIDDEN) {
+        return;
+    }
+    for (uint32_t i = 0; i < combiner->pendings.count; i++) {
+        Pending *own = &combiner->pendings.items[i];
+        bool is_listed = own->kind != PENDING_ICONS;
+        for (uint32_t j = 0; j < icons->count; j++) {
+            is_listed |= heap_resolve(heap, icons->items[j]) == heap_resolve(heap, own->term);
+        }
+        own->parts |= !is_listed;
+    }
+}
+
 static void say_top(Combiner *combiner) {
     Heap *heap = &combiner->matcher.heap;
     const MrsLayout *layout = combiner->grammar->mrs;
@@ -132,6 +151,7 @@ static void say_top(Combiner *combiner) {
     const Address hook = heap_find_path(heap, meaning, layout->hook);
     if (hook != NONE && has_whole_lists(combiner, meaning) &&
         match_roles(combiner, hook, combiner->input->members.items[member])) {
+        take_whole_icons(combiner, meaning);
         vector_push(combiner->arena, &combiner->matches, member);
         combiner->outcome.said =
             counters_of(&combiner->input->counters, numbers_slice(&combiner->matches));
@@ -176,6 +196,8 @@ void mrs_say(Combiner *combiner, Address own_lists) {
         vector_push(combiner->arena, &combiner->pendings,
                     (Pending){PENDING_ICONS, 0, 0, own->items[i]});
     }
+    heap->has_doubt |=
+        (rule->lost_lists & ~(combiner->pendings.count > 0 ? 0 : 1U << MRS_ICONS)) != 0;
     own->count = ends[MRS_HCONS];
     const bool is_untriggered = meaning != NONE && ends[MRS_RELS] == 0 &&
                                 input_mentions(combiner->input, rule->rarest_symbol).count == 0;

@@ -111,7 +111,10 @@ static void match_daughter(Player *player, const DottedRule *dotted, Played *pla
         player->lenience->meet(player->lenience, &matcher->heap, player->position,
                                build(player, dotted->program), daughter->category);
     } else {
-        program_run(matcher, program_of(grammar, dotted->program), daughter->category);
+        const bool holds =
+            program_run(matcher, program_of(grammar, dotted->program), daughter->category);
+        assert(holds); /* as it did in the chart */
+        (void)holds;
     }
     const uint32_t boundary = played->companions.count;
     for (uint32_t i = 0; i < daughter->companions.count; i++) {

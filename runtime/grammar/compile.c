@@ -60,6 +60,7 @@ static void read_settings(CompiledGrammar *grammar, Arena *arena) {
     }
     grammar->text = text_rules_create(arena, settings);
     grammar->spelling = spelling_create(arena, settings);
+    grammar->needs_rule = last_setting(settings, SETTING_NEEDS_RULE) != NULL;
     grammar->unasked = setting_names(arena, settings, SETTING_UNASKED);
     grammar->mrs = mrs_layout_create(arena, settings, grammar->store.types);
     grammar->triggers = triggers_create(arena, settings, &grammar->store, grammar->mrs);

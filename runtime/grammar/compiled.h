@@ -56,9 +56,9 @@ typedef struct {
     Symbol first_word, rarest_symbol; /* what an input must have for the rule to be of use */
     bool is_helper, is_promotion;
     bool is_parse_only;
-    /* Some part of it is left out under the restrictor. With MRS: it may lose a daughter's. */
-    bool carries;
-    bool is_bare; /* the mother is just a name, and there is nothing else to do */
+    bool carries;       /* some part of it is left out under the restrictor */
+    uint8_t lost_lists; /* there: a bit for each MrsList of which it may drop a daughter's part */
+    bool is_bare;       /* the mother is just a name, and there is nothing else to do */
 } CompiledRule;
 
 enum {
@@ -102,6 +102,7 @@ typedef struct CompiledGrammar {
         longer_entries;  /* by a word in that form: the lexical entries that have it among others */
     bool has_open_names; /* some category's name is a variable or a choice */
     bool has_one_key;    /* the same, in a grammar with types */
+    bool needs_rule;     /* an entry alone is no sentence */
     bool has_predicates, has_companions;
     bool has_formulas; /* values that formula.h reduces */
 

@@ -68,11 +68,15 @@ static void hide(Heap *heap, Address address, Hiding hiding) {
     }
 }
 
-void hide_plain_lists(Heap *heap, const MrsLayout *layout, Address category, Numbers *cells) {
+bool hide_plain_lists(Heap *heap, const MrsLayout *layout, Address category, Numbers *cells) {
+    bool has_loose_end = false;
     for (MrsList list = 0; list < MRS_LISTS; list++) {
         const Address wrapper = find_wrapper(heap, layout, category, list);
         cells->count = 0;
         if (wrapper != NONE && is_plain(heap, layout, wrapper, list, cells)) {
+            const Address last = heap_find_feature(heap, wrapper, layout->last);
+            has_loose_end |= last != NONE ? heap_resolve(heap, last) != vector_last(cells)
+                                          : heap_type(heap, vector_last(cells)) != layout->null;
             /* Whatever shares a cell of the list could append it a second time. */
             for (uint32_t i = 0; i < cells->count; i++) {
                 hide(heap, cells->items[i], HIDDEN_VALUE);
@@ -80,6 +84,7 @@ void hide_plain_lists(Heap *heap, const MrsLayout *layout, Address category, Num
             hide(heap, heap_resolve(heap, wrapper), HIDDEN_LIST);
         }
     }
+    return has_loose_end;
 }
 
 /* Its elements are strings, so a rule that asks anything of one fails. */
@@ -107,9 +112,12 @@ static bool passes_trial(RuleGraph *graph, MrsList list, const Numbers *wrappers
     }
     Numbers *cells = &graph->scratch;
     cells->count = 0;
-    passes = passes && is_plain(heap, layout, wrappers->items[0], list, cells) &&
-             (list == MRS_ICONS ||
-              cells->count - 1 == graph->own_counts[list] + length * (wrappers->count - 1));
+    passes = passes && is_plain(heap, layout, wrappers->items[0], list, cells);
+    /* Grammars often leave ICONS open. That matters only to an input that asks for some. */
+    if (passes && cells->count - 1 != graph->own_counts[list] + length * (wrappers->count - 1)) {
+        graph->lost_lists |= (uint8_t)(1U << list);
+        passes = list == MRS_ICONS;
+    }
     heap_undo(heap, mark);
     return passes;
 }
@@ -138,6 +146,18 @@ static bool restrict_list(RuleGraph *graph, MrsList list) {
     return true;
 }
 
+/* A mother that has a whole daughter in it would never pack. */
+static bool is_daughter(const RuleGraph *graph, Address value) {
+    const Heap *heap = &graph->describer.matcher.heap;
+    for (uint32_t i = 0; graph->daughter_features.count > 0 && i < graph->daughters.count; i++) {
+        if (graph->daughters.items[i] != NONE &&
+            heap_resolve(heap, graph->daughters.items[i]) == heap_resolve(heap, value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool restrict_paths(RuleGraph *graph) {
     Heap *heap = &graph->describer.matcher.heap;
     Table seen = {.arena = heap->arena};
@@ -154,7 +174,8 @@ static bool restrict_paths(RuleGraph *graph) {
         const NumberSlice features = heap->types->items[node_type(cell)].features;
         for (uint32_t i = 0; i < features.count; i++) {
             const Address value = heap_resolve(heap, next.key) + 1 + i;
-            if (table_get(&graph->restricted, features.items[i], NO_SYMBOL) == NONE &&
+            if (!is_daughter(graph, value) &&
+                table_get(&graph->restricted, features.items[i], NO_SYMBOL) == NONE &&
                 table_get(&graph->restricted, features.items[i], next.value) == NONE) {
                 vector_push(heap->arena, &stack, (Pair){value, features.items[i]});
                 continue;
@@ -171,9 +192,10 @@ static bool restrict_paths(RuleGraph *graph) {
 }
 
 bool rule_graph_restrict(RuleGraph *graph) {
-    graph->may_lose_meaning = false;
+    graph->lost_lists = 0;
     for (MrsList list = 0; graph->grammar->mrs != NULL && list < MRS_LISTS; list++) {
-        graph->may_lose_meaning |= !restrict_list(graph, list) && list != MRS_ICONS;
+        const bool is_hidden = restrict_list(graph, list);
+        graph->lost_lists |= (uint8_t)(is_hidden ? 0 : 1U << list);
     }
-    return (graph->restricted.count > 0 && restrict_paths(graph)) || graph->grammar->mrs != NULL;
+    return restrict_paths(graph) || graph->grammar->mrs != NULL;
 }

@@ -21,7 +21,8 @@ struct RuleCompiler {
     Restrictor *restrictor; /* without types */
     RuleGraph *graph;       /* with them */
     const uint64_t
-        *shared; /* in the graph; NULL where the rule at hand is compiled from its terms */
+        *shared;       /* in the graph; NULL where the rule at hand is compiled from its terms */
+    const Term *needs; /* with MRS: what an input must have for that rule */
     ProgramCompiler programs;
     uint32_t *bare_programs; /* by key; 0 where none is known, else the program plus one */
     Table dotted_after;      /* by parent and step */
@@ -265,7 +266,7 @@ static void compile_restricted(RuleCompiler *compiler, CompiledRule rule, Arena 
         }
     }
     compile_rest_of_graph(compiler, &rule);
-    rule.carries = compiler->graph->may_lose_meaning;
+    rule.lost_lists = compiler->graph->lost_lists;
     vector_push(compiler->scratch, &compiler->restricted_rules,
                 (RestrictedRule){compiler->grammar->rules.count, rule});
 }
@@ -282,6 +283,10 @@ static bool begin_rule(RuleCompiler *compiler, const FlatRule *flat, Arena **scr
     if (!rule_graph_build(compiler->graph, flat)) {
         return false;
     }
+    /* This can expand a node, so it comes before the shared ones are found. */
+    compiler->needs = compiler->grammar->mrs == NULL || flat->is_helper || flat->mother == NULL
+                          ? NULL
+                          : rule_graph_needs(compiler->graph, compiler->arena, flat->declaration);
     if (!flat->declaration->is_entry ||
         (compiler->graph->has_defaults && !takes_tokens(compiler, flat))) {
         *scratch = arena_open(arena_context(compiler->arena));
@@ -300,8 +305,7 @@ static CompiledRule rule_outline(RuleCompiler *compiler, const FlatRule *flat) {
     }
     return (CompiledRule){
         .declaration = flat->declaration,
-        .predicates = grammar->mrs != NULL && !flat->is_helper
-                          ? rule_graph_needs(compiler->graph, compiler->arena, flat->declaration)
+        .predicates = grammar->mrs != NULL && !flat->is_helper ? compiler->needs
                       : flat->predicates != NULL ? term_copy(compiler->arena, flat->predicates)
                                                  : NULL,
         .score = flat->has_weight ? log(flat->weight) : 0,

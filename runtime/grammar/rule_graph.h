@@ -19,7 +19,7 @@ typedef struct {
     Address own; /* with MRS: a list of the three lists that the rule itself adds */
     uint32_t own_counts[MRS_LISTS];
     bool has_defaults;
-    bool may_lose_meaning; /* it does not simply append its daughters' lists */
+    uint8_t lost_lists; /* a bit for each list that it does not simply append */
     Numbers roots, scratch;
     TermBuilder terms; /* scratch */
     Terms defaults;    /* most specific first */
@@ -41,8 +41,11 @@ const Term *rule_graph_needs(RuleGraph *graph, Arena *arena, const Rule *declara
 /* In hiding.c: leaves out what the restrictor allows. Returns false if that is nothing. */
 bool rule_graph_restrict(RuleGraph *graph);
 
-/* Hides those of a category's MRS lists that any rule could append. */
-void hide_plain_lists(Heap *heap, const MrsLayout *layout, Address category, Numbers *scratch);
+/*
+ * Hides those of a category's MRS lists that any rule could append. Returns true if its ICONS has a
+ * loose end, after which what is appended gets lost.
+ */
+bool hide_plain_lists(Heap *heap, const MrsLayout *layout, Address category, Numbers *scratch);
 
 /* Gives one feature of a node another value. Whatever shared the old one keeps it. */
 void replace_value(Heap *heap, Address node, uint32_t position, Cell value);

@@ -22,6 +22,7 @@
     X(LENIENT_SPELLING, "lenient_spelling", "", "lenient_spelling")                                \
     X(UNASKED, "unasked", "c+", "unasked(tense, number)")                                          \
     X(PARSE_ONLY, "parse_only", "c+", "parse_only(fragment_rule)")                                 \
+    X(NEEDS_RULE, "needs_rule", "", "needs_rule")                                                  \
     X(GENERATION_START, "generation_start", "t", "generation_start(s[+main])")                     \
     X(DAUGHTERS, "daughters", "c+", "daughters(args)")                                             \
     X(RESTRICT, "restrict", "c+", "restrict(history, 'append.first')")                             \

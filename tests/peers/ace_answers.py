@@ -17,13 +17,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import unicodedata
 
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|<-?\d+:-?\d+>|[][<>]|[^][<>\s]+')
 
 
+def folded(text):
+    return unicodedata.normalize("NFC", text).lower()
+
+
 def read_mrs(text):
     """Returns the relations and constraints as (name, {role: value}), and the variables."""
-    tokens = collections.deque(t for t in TOKEN.findall(text) if not re.match(r"<-?\d", t))
+    tokens = collections.deque(t for t in TOKEN.findall(folded(text)) if not re.match(r"<-?\d", t))
     variables = {}
 
     def value():
@@ -32,12 +37,12 @@ def read_mrs(text):
             variables.setdefault(name, (name.rstrip("0123456789"),))
             if tokens[0] == "[":
                 inside = list(iter(tokens.popleft, "]"))[2:]
-                variables[name] += tuple(sorted(zip(inside[::2], inside[1::2])))
+                variables[name] += tuple(sorted(set(zip(inside[::2], inside[1::2]))))
         return name
 
     def roles():
         found = {}
-        while tokens[0] not in ("]", "RELS:"):
+        while tokens[0] not in ("]", "rels:"):
             role = tokens.popleft()
             found[role] = value()
         return found
@@ -49,7 +54,7 @@ def read_mrs(text):
         while tokens[0] != ">":
             if tokens[0] == "[":
                 tokens.popleft()
-                members.append((tokens.popleft().strip('"').lower().removesuffix("_rel"), roles()))
+                members.append((tokens.popleft().strip('"').removesuffix("_rel"), roles()))
                 tokens.popleft()
             else:
                 left, name, right = value(), tokens.popleft(), value()
@@ -77,7 +82,7 @@ def rule_names(tree, is_aces):
     """The names in a tree, in order, with its brackets and without its words."""
     if is_aces:
         tree = re.sub(r' \("(?:[^"\\]|\\.)*"[^()]*\)', "", tree)
-    return re.findall(r"\([^ ()]+|\)", re.sub(r'"(?:[^"\\]|\\.)*"', "", tree))
+    return re.findall(r"\([^ ()]+|\)", re.sub(r'"(?:[^"\\]|\\.)*"', "", folded(tree)))
 
 
 def rows(path):
@@ -96,7 +101,7 @@ def run(command, config, lines, options):
 def parse_difference(item, answer, meanings):
     if "error" in answer or int(answer["derivations"]) != item["readings"]:
         return f"{answer.get('derivations', answer.get('error'))} readings, not {item['readings']}"
-    results = item["results"]
+    results = item.get("results", [])
     if len(results) != item["readings"] or len(results) > len(answer["trees"]):
         return None
     if all("tree" in result for result in results) and (
@@ -116,7 +121,7 @@ def generation_difference(item, answer):
     if "strings" not in item:
         digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()
         return None if digest == item["sha256"] else f"{len(texts)} sentences, of {item['distinct']}"
-    own, aces = {text.lower() for text in texts}, {text.lower() for text in item["strings"]}
+    own, aces = set(map(folded, texts)), set(map(folded, item["strings"]))
     return None if own == aces else (f"{len(own - aces)} more {sorted(own - aces)[:2]}, "
                                      f"{len(aces - own)} fewer {sorted(aces - own)[:2]}")
 
