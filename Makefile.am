@@ -161,6 +161,7 @@ libcore_la_SOURCES = \
 	runtime/chart/mapping.h \
 	runtime/chart/mrs.h \
 	runtime/chart/mrs_input.c \
+	runtime/chart/mrs_pending.c \
 	runtime/chart/mrs_reading.c \
 	runtime/chart/mrs_say.c \
 	runtime/chart/mrs_variables.c \

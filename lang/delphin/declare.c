@@ -231,6 +231,54 @@ static void declare_instance(Declarer *declarer, const Definition *definition) {
     }
 }
 
+/* Adds the most general subtypes of `type` that can never have the feature. */
+static void add_types_without(TermBuilder *builder, const Types *types, TypeId type,
+                              Symbol feature) {
+    const uint32_t first = builder->count;
+    for_each_subtype (subtype, types->items[type].subtypes) {
+        bool is_new = types->items[subtype].declarations.count > 0 &&
+                      type_meet(types, subtype, feature_introducer(types, feature)) == NONE;
+        for (uint32_t i = first; i < builder->count && is_new; i++) {
+            is_new = !type_subsumes(types, type_named(types, builder->items[i].symbol), subtype);
+        }
+        if (is_new) {
+            term_add_leaf(builder, TERM_CONSTANT, types->items[subtype].name);
+        }
+    }
+}
+
+/*
+ * ACE infers no type from the features of a root. So `+vp & [FORM fin]` allows a preposition, even
+ * if only verbs have FORM, and grammars rely on that. Here it becomes an alternative.
+ */
+static void add_root(TermBuilder *builder, const Types *types, const Term *term) {
+    const TypeId type =
+        term->kind == TERM_STRUCTURE ? type_named(types, term_name(term)) : TOP_TYPE;
+    const uint32_t both = term_open(builder, TERM_BOTH, NO_SYMBOL);
+    const uint32_t mark = term_open_like(builder, term);
+    Terms conditional = {0};
+    for_each_child (part, term) {
+        if (type != TOP_TYPE && part->kind == TERM_FEATURE &&
+            !type_subsumes(types, feature_introducer(types, part->symbol), type)) {
+            vector_push(builder->arena, &conditional, part);
+        } else {
+            add_root(builder, types, part);
+        }
+    }
+    term_close(builder, mark);
+    for (uint32_t i = 0; i < conditional.count; i++) {
+        const uint32_t choice = term_open(builder, TERM_CHOICE, NO_SYMBOL);
+        term_open(builder, TERM_STRUCTURE, NO_SYMBOL);
+        term_add_leaf(builder, TERM_VARIABLE, NO_SYMBOL);
+        add_root(builder, types, conditional.items[i]);
+        term_close(builder, choice + 1);
+        add_types_without(builder, types, type, conditional.items[i]->symbol);
+        term_close(builder, choice);
+        term_drop_single_choice(builder, choice);
+    }
+    conditional.count > 0 ? term_close(builder, both) : term_dissolve(builder, both);
+}
+
 /* The alternatives that an option lists, or NULL. */
 static const Term *read_roots(Tdl *tdl, const Option *option) {
     TermBuilder roots = {.arena = tdl->scratch};
@@ -242,7 +290,8 @@ static const Term *read_roots(Tdl *tdl, const Option *option) {
             diagnose(tdl->context, locate_name(tdl->context, option->location, name),
                      "there is no instance '%s' to be a root", symbol_text(tdl->context, name));
         } else if (root == NULL || root->term != NULL) {
-            term_add(&roots, root != NULL ? root->term : &(Term){TERM_CONSTANT, 0, name, 1});
+            add_root(&roots, tdl->grammar->ready_types,
+                     root != NULL ? root->term : &(Term){TERM_CONSTANT, 0, name, 1});
         }
     }
     term_close(&roots, 0);

@@ -158,6 +158,12 @@ static void declare_tokens(Tdl *tdl) {
     };
     if (tdl_is_enabled(tdl, "token-mapping")) {
         set_features(tdl, SETTING_TOKENS, parts, COUNT_OF(parts), tdl_option(tdl, "token-mapping"));
+        /* ACE joins these in every grammar, but only a mapping of tokens can take them apart again.
+         */
+        const Symbol joins[] = {symbol_of(tdl->context, "(-) | (')"),
+                                symbol_of(tdl->context, "\\1\\2")};
+        tdl_set(tdl, SETTING_JOIN, tdl_option(tdl, "token-mapping")->location, joins,
+                COUNT_OF(joins));
     }
 }
 

@@ -190,8 +190,13 @@ static bool read_features(BodyReader *reader, uint32_t previous) {
                           builder->items[previous].flags == 0;
     const uint32_t mark = open_structure(reader, has_type ? vector_pop(builder).symbol : NO_SYMBOL);
     bool is_read = takes(reader, "]");
-    while (!is_read && read_path(reader) &&
-           ((is_read = takes(reader, "]")) || expect(reader, ",", "',', '&' or ']'"))) {
+    while (!is_read && read_path(reader)) {
+        const bool has_comma = takes(reader, ","); /* ACE allows one after the last feature */
+        is_read = takes(reader, "]");
+        if (!is_read && !has_comma) {
+            cursor_expected(reader->cursor, "',', '&' or ']'");
+            break;
+        }
     }
     close_structure(reader, mark);
     if (builder->count == mark + 2) {

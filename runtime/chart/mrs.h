@@ -26,7 +26,7 @@ typedef struct MrsInput {
     VECTOR(InputVariable) variables;
     Table numbers; /* of those, by name */
     Terms icons;
-    Table predicate_types; /* by key, for the predicates that name a type */
+    Table predicate_types; /* by a member's name, as a key and flags: its type, or TOP_TYPE */
     Table keys;            /* of the grammar's predicates, as they are met */
     uint32_t relation_count, hcons_count;
     Interner compared; /* the values of each variable that has been compared with the input's */
@@ -37,14 +37,23 @@ typedef struct MrsInput {
 /* In mrs_input.c. Fails on a variable that the grammar's types rule out. */
 MrsInput *mrs_input_create(Arena *arena, const CompiledGrammar *grammar, const Term *mrs);
 
+/* The cell for a role's value that is no variable, or NONE if it allows anything. */
+Cell mrs_constant(const Heap *heap, const Term *value);
+
+/*
+ * The flags of a relation's name in the bag. With `_rel`, a predicate is written as the grammar has
+ * it, and then a string is not the type of the same name. Without, it stands for both.
+ */
+enum { PREDICATE_EITHER, PREDICATE_STRING = TERM_CLOSED, PREDICATE_TYPE };
+
 /* Unifies a value with what a role of the input has. The address may be NONE. */
 bool mrs_unify_value(Heap *heap, const MrsInput *input, Address address, const Term *value);
 
 /* In mrs_say.c: calls `settle` for each way in which the input has what the rule at hand adds. */
 void mrs_say(Combiner *combiner, Address own_lists);
 
-/* In mrs_variables.c. The same, but a variable gets only its label. */
-bool mrs_label_value(Heap *heap, const MrsInput *input, Address address, const Term *value);
+/* In mrs_variables.c. The same, but a variable gets only its label, and a constant is awaited. */
+bool mrs_label_value(Combiner *combiner, Address address, const Term *value);
 
 /* It waits if it lacks a property that a later rule can still give it. */
 typedef enum { VARIABLE_CLASHES, VARIABLE_WAITS, VARIABLE_FITS } VariableMatch;
@@ -52,10 +61,17 @@ typedef enum { VARIABLE_CLASHES, VARIABLE_WAITS, VARIABLE_FITS } VariableMatch;
 /* For the variable that has this label, just after a snapshot. */
 VariableMatch mrs_match_variable(Combiner *combiner, Address label);
 
-/* For a pending constraint on individuals: whether the input could have it. At the goal: whether
- * the pending ones have all that the input has. */
-bool mrs_may_want_icons(Combiner *combiner, Address constraint);
-bool mrs_has_icons(Combiner *combiner);
+/* In mrs_pending.c. The value must come to be this constant, or this type or one below it. */
+bool mrs_expect_constant(Combiner *combiner, Address value, Cell wanted);
+
+/* Moves what is still owed to the settled pendings. Returns false if it can no longer be given. */
+bool mrs_settle(Combiner *combiner);
+
+/*
+ * A pending constraint on individuals has a bit in its subject for each of the input's that it can
+ * be. Once nothing can change that, its `parts` are ICONS_KNOWN and its term is forgotten.
+ */
+enum { ICONS_KNOWN = 1, MOST_ICONS = 28 };
 
 /* In mrs_reading.c. The first gives the variable as an MRS shows it. */
 MrsVariable mrs_read_variable(Heap *heap, const MrsLayout *layout, Address variable);

@@ -65,38 +65,50 @@ static void add_variable(MrsPreparer *preparer, const Term *member) {
     vector_push(preparer->arena, &preparer->input->variables, variable);
 }
 
-bool mrs_unify_value(Heap *heap, const MrsInput *input, Address address, const Term *value) {
+Cell mrs_constant(const Heap *heap, const Term *value) {
     Context *context = arena_context(heap->arena);
-    const uint32_t number = table_get(&input->numbers, value->symbol, value->flags);
-    if (address == NONE) {
-        return false;
-    }
-    if (number == NONE) {
-        return value->flags == TERM_CLOSED
-                   ? heap_unify_cell(
-                         heap, address,
-                         make_cell(CELL_ATOM, string_symbol(context, heap->types, value->symbol)))
-                   : strcmp(symbol_text(context, value->symbol), "*top*") == 0 ||
-                         heap_unify_cell(heap, address, cell_named(heap, value->symbol));
-    }
-    return heap_unify(heap, address, snapshot_load(heap, input->variables.items[number].snapshot));
+    return value->flags == TERM_CLOSED
+               ? make_cell(CELL_ATOM, string_symbol(context, heap->types, value->symbol))
+           : strcmp(symbol_text(context, value->symbol), "*top*") == 0
+               ? NONE
+               : cell_named(heap, value->symbol);
 }
 
-static TypeId predicate_type(const MrsPreparer *preparer, Symbol key) {
+bool mrs_unify_value(Heap *heap, const MrsInput *input, Address address, const Term *value) {
+    const uint32_t number = table_get(&input->numbers, value->symbol, value->flags);
+    if (address != NONE && number == NONE) {
+        return mrs_constant(heap, value) == NONE ||
+               heap_unify_cell(heap, address, mrs_constant(heap, value));
+    }
+    return address != NONE &&
+           heap_unify(heap, address, snapshot_load(heap, input->variables.items[number].snapshot));
+}
+
+static bool is_as_written(const MrsPreparer *preparer, const Term *relation) {
+    const Symbol name = term_name(relation);
+    return symbol_in_lower_case(preparer->context, name) !=
+           mrs_predicate_key(preparer->context, name);
+}
+
+static TypeId predicate_type(const MrsPreparer *preparer, const Term *relation) {
+    if (relation[1].flags == TERM_CLOSED && is_as_written(preparer, relation)) {
+        return TOP_TYPE;
+    }
+    const Symbol key = mrs_predicate_key(preparer->context, term_name(relation));
     const Types *types = preparer->heap.types;
     const char *longer =
         format_string(preparer->arena, "%s_rel", symbol_text(preparer->context, key));
     const TypeId type = type_named(types, symbol_find(preparer->context, longer, strlen(longer)));
     const TypeId introducer = feature_introducer(types, preparer->layout->predicate);
-    const Heap relation = type_constraint(types, introducer);
+    const Heap constraint = type_constraint(types, introducer);
     const TypeId own = type != TOP_TYPE ? type : type_named(types, key);
     /* A string can be spelt like a type that is no predicate. */
     return introducer != TOP_TYPE && own != TOP_TYPE &&
                    type_meet(types, own,
-                             heap_type(&relation, CONSTRAINT_ROOT + 1 +
-                                                      type_feature_position(
-                                                          &types->items[introducer],
-                                                          preparer->layout->predicate))) != NONE
+                             heap_type(&constraint, CONSTRAINT_ROOT + 1 +
+                                                        type_feature_position(
+                                                            &types->items[introducer],
+                                                            preparer->layout->predicate))) != NONE
                ? own
                : TOP_TYPE;
 }
@@ -116,9 +128,12 @@ static void close_related(MrsPreparer *preparer, uint32_t member, uint32_t mark)
 static void add_relation(MrsPreparer *preparer, const Term *relation) {
     const Types *types = preparer->heap.types;
     const Symbol key = mrs_predicate_key(preparer->context, term_name(relation));
-    const TypeId own = predicate_type(preparer, key);
+    const TypeId own = predicate_type(preparer, relation);
+    const uint16_t flags = !is_as_written(preparer, relation) ? PREDICATE_EITHER
+                           : own == TOP_TYPE                  ? PREDICATE_STRING
+                                                              : PREDICATE_TYPE;
     const uint32_t member = term_open(&preparer->bag, TERM_STRUCTURE, NO_SYMBOL);
-    term_add_leaf(&preparer->bag, TERM_CONSTANT, key);
+    term_add(&preparer->bag, &(Term){TERM_CONSTANT, flags, key, 1});
     for_each_child (role, relation) {
         const uint32_t variable =
             role->kind == TERM_FEATURE
@@ -140,7 +155,7 @@ static void add_relation(MrsPreparer *preparer, const Term *relation) {
         }
     }
     close_related(preparer, member, related);
-    *table_at(&preparer->input->predicate_types, key, 0) = own;
+    *table_at(&preparer->input->predicate_types, key, flags) = own;
     preparer->input->relation_count++;
 }
 
@@ -191,8 +206,7 @@ static bool finds_context(MrsPreparer *preparer, const Trigger *trigger, Address
 static Address build_relation(MrsPreparer *preparer, const Term *relation) {
     Heap *heap = &preparer->heap;
     const Address node = heap_add_variable(heap);
-    const TypeId type =
-        predicate_type(preparer, mrs_predicate_key(preparer->context, term_name(relation)));
+    const TypeId type = predicate_type(preparer, relation);
     const Term name = {TERM_CONSTANT, type == TOP_TYPE ? TERM_CLOSED : 0,
                        type == TOP_TYPE
                            ? symbol_in_lower_case(preparer->context, term_name(relation))
@@ -271,8 +285,10 @@ static const Term *add_top(MrsPreparer *preparer, const Term *member) {
 
 MrsInput *mrs_input_create(Arena *arena, const CompiledGrammar *grammar, const Term *mrs) {
     MrsInput *input = arena_new(arena, MrsInput);
-    *input = (MrsInput){
-        .numbers = {.arena = arena}, .predicate_types = {.arena = arena}, .keys = {.arena = arena}, .compared = {.arena = arena}};
+    *input = (MrsInput){.numbers = {.arena = arena},
+                        .predicate_types = {.arena = arena},
+                        .keys = {.arena = arena},
+                        .compared = {.arena = arena}};
     MrsPreparer preparer = {arena,
                             arena_context(arena),
                             grammar,
@@ -308,6 +324,10 @@ MrsInput *mrs_input_create(Arena *arena, const CompiledGrammar *grammar, const T
                 vector_push(arena, &input->icons, member);
             }
         }
+    }
+    if (input->icons.count > MOST_ICONS) {
+        fail(preparer.context, FAILURE_LIMIT, NOWHERE, "an input can have at most %d ICONS",
+             MOST_ICONS);
     }
     term_close(&preparer.bag, 0);
     input->bag = preparer.bag.items;

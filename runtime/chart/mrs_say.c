@@ -16,8 +16,7 @@ static bool match_roles(Combiner *combiner, Address node, const Term *member) {
     Heap *heap = &combiner->matcher.heap;
     for_each_child (role, member) {
         if (role->kind == TERM_FEATURE && role->symbol != SYMBOL_MRS &&
-            !mrs_label_value(heap, combiner->input->mrs,
-                             heap_require_feature(heap, node, role->symbol), role + 1)) {
+            !mrs_label_value(combiner, heap_require_feature(heap, node, role->symbol), role + 1)) {
             return false;
         }
     }
@@ -28,18 +27,20 @@ static bool match_relation(Combiner *combiner, Address relation, const Term *mem
     Heap *heap = &combiner->matcher.heap;
     const Address predicate =
         heap_require_feature(heap, relation, combiner->grammar->mrs->predicate);
-    const TypeId wanted = table_get(&combiner->input->mrs->predicate_types, term_name(member), 0);
+    const TypeId wanted =
+        table_get(&combiner->input->mrs->predicate_types, term_name(member), member[1].flags);
     if (predicate == NONE || wanted == NONE || term_arguments(member) != NULL) {
         return false;
     }
     const Symbol own = heap_name(heap, predicate);
-    const bool is_same = own != NO_SYMBOL && key_of_predicate(combiner, own) == term_name(member);
-    return (is_same ||
-            heap_unify_cell(heap, predicate,
-                            wanted != TOP_TYPE
-                                ? heap->types->items[wanted].leaf
-                                : make_cell(CELL_ATOM, string_symbol(combiner->context, heap->types,
-                                                                     term_name(member))))) &&
+    const bool is_same_string =
+        own != NO_SYMBOL && heap_type(heap, predicate) == heap->types->string &&
+        member[1].flags != PREDICATE_TYPE && key_of_predicate(combiner, own) == term_name(member);
+    const Cell cell = wanted != TOP_TYPE
+                          ? heap->types->items[wanted].leaf
+                          : make_cell(CELL_ATOM, string_symbol(combiner->context, heap->types,
+                                                               term_name(member)));
+    return (is_same_string || mrs_expect_constant(combiner, predicate, cell)) &&
            match_roles(combiner, relation, member);
 }
 
@@ -55,7 +56,7 @@ static bool match_constraint(Combiner *combiner, Address constraint, const Term 
     bool matches = ends != NULL && is_compatible(heap, constraint, member);
     for (uint32_t i = 0; i < 2 && matches; i++) {
         matches = mrs_label_value(
-            heap, combiner->input->mrs,
+            combiner,
             heap_require_feature(heap, constraint, combiner->grammar->mrs->ends[MRS_HCONS][i]),
             ends + 1 + i);
     }
@@ -94,6 +95,7 @@ static void say_rest(Combiner *combiner, uint32_t relation_count) {
     const Address own = combiner->predicates.items[matches->count];
     const NumberSlice candidates = find_candidates(combiner, own, is_relation);
     const HeapMark mark = heap_mark(heap);
+    const uint32_t pending_count = combiner->pendings.count;
     for (uint32_t i = 0; i < candidates.count; i++) {
         const uint32_t member = candidates.items == NULL ? i : candidates.items[i];
         spend_steps(combiner->context, &combiner->steps, 20);
@@ -104,6 +106,7 @@ static void say_rest(Combiner *combiner, uint32_t relation_count) {
             matches->count--;
         }
         heap_undo(heap, mark);
+        combiner->pendings.count = pending_count;
     }
 }
 
@@ -124,22 +127,23 @@ static bool has_whole_lists(Combiner *combiner, Address meaning) {
     return true;
 }
 
-/* Where the list of ICONS is not hidden, this marks as used up those that a rule has dropped. */
+/* Where the list of ICONS is not hidden, it counts in place of those that the rules added. */
 static void take_whole_icons(Combiner *combiner, Address meaning) {
     Heap *heap = &combiner->matcher.heap;
     Numbers *icons = &combiner->scratch;
+    Pendings *pendings = &combiner->pendings;
     icons->count = 0;
     const Address end = mrs_read_list(heap, combiner->grammar->mrs, meaning, MRS_ICONS, icons);
     if (end == NONE || cell_tag(heap->cells.items[end]) == CELL_HIDDEN) {
         return;
     }
-    for (uint32_t i = 0; i < combiner->pendings.count; i++) {
-        Pending *own = &combiner->pendings.items[i];
-        bool is_listed = own->kind != PENDING_ICONS;
-        for (uint32_t j = 0; j < icons->count; j++) {
-            is_listed |= heap_resolve(heap, icons->items[j]) == heap_resolve(heap, own->term);
+    for (uint32_t i = pendings->count; i-- > 0;) {
+        if (pendings->items[i].kind == PENDING_ICONS) {
+            pendings->items[i] = pendings->items[--pendings->count];
         }
-        own->parts |= !is_listed;
+    }
+    for (uint32_t i = 0; i < icons->count; i++) {
+        vector_push(combiner->arena, pendings, (Pending){PENDING_ICONS, 0, 0, icons->items[i]});
     }
 }
 
@@ -205,55 +209,4 @@ void mrs_say(Combiner *combiner, Address own_lists) {
         hide_own_lists(combiner);
         say_rest(combiner, ends[MRS_RELS]);
     }
-}
-
-/* A variable that no relation has never gets a label. */
-static bool fits_icons(Combiner *combiner, Address constraint, const Term *member, bool is_final) {
-    Heap *heap = &combiner->matcher.heap;
-    const MrsInput *input = combiner->input->mrs;
-    const HeapMark mark = heap_mark(heap);
-    bool fits = is_compatible(heap, constraint, member);
-    for (uint32_t i = 0; i < 2 && fits; i++) {
-        const Symbol wanted = term_arguments(member)[1 + i].symbol;
-        const uint32_t variable = table_get(&input->numbers, wanted, 0);
-        const Address label = heap_find_path(
-            heap, constraint,
-            (NumberSlice){(Symbol[]){combiner->grammar->mrs->ends[MRS_ICONS][i], SYMBOL_LABEL}, 2});
-        const Symbol own = label == NONE ? NO_SYMBOL : heap_name(heap, label);
-        fits = own == wanted || (own == NO_SYMBOL &&
-                                 (!is_final || (label != NONE && variable != NONE &&
-                                                !input->variables.items[variable].is_in_relation)));
-    }
-    heap_undo(heap, mark);
-    return fits;
-}
-
-bool mrs_may_want_icons(Combiner *combiner, Address constraint) {
-    const Terms *wanted = &combiner->input->mrs->icons;
-    for (uint32_t i = 0; i < wanted->count; i++) {
-        if (fits_icons(combiner, constraint, wanted->items[i], false)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_icons_from(Combiner *combiner, uint32_t next) {
-    const Terms *wanted = &combiner->input->mrs->icons;
-    bool has_all = next == wanted->count;
-    for (uint32_t i = 0; i < combiner->pendings.count && !has_all; i++) {
-        Pending *own = &combiner->pendings.items[i];
-        spend_steps(combiner->context, &combiner->steps, 20);
-        if (own->kind == PENDING_ICONS && own->parts == 0 &&
-            fits_icons(combiner, own->term, wanted->items[next], true)) {
-            own->parts = 1;
-            has_all = has_icons_from(combiner, next + 1);
-            own->parts = 0;
-        }
-    }
-    return has_all;
-}
-
-bool mrs_has_icons(Combiner *combiner) {
-    return has_icons_from(combiner, 0);
 }

@@ -1,6 +1,7 @@
 /*
  * Compares the variables of a derivation with the input's. The input never lends them a property:
- * as in parsing, the grammar must supply each one itself. Until it has, they need only be compatible.
+ * as in parsing, the grammar must supply each one itself. Until it has, they need only be
+ * compatible.
  */
 #include "runtime/chart/mrs.h"
 
@@ -14,21 +15,25 @@ static bool list_values(Heap *heap, Address address, uint32_t levels_left, Numbe
     const Cell cell = heap->cells.items[address];
     bool can_change = cell_tag(cell) != CELL_ATOM && heap_was_reached(heap, address);
     vector_push(heap->arena, values, cell_tag(cell) == CELL_REFERENCE ? 0 : cell);
-    for (uint32_t i = 1; cell_tag(cell) == CELL_NODE && levels_left > 0 && i < structure_size(cell); i++) {
+    for (uint32_t i = 1; cell_tag(cell) == CELL_NODE && levels_left > 0 && i < structure_size(cell);
+         i++) {
         can_change |= list_values(heap, address + i, levels_left - 1, values);
     }
     return can_change;
 }
 
 /* The sorts of MRS, for a grammar that does not have them as types. */
-static bool sort_subsumes(const Context *context, const Types *types, Symbol general, Symbol specific) {
+static bool sort_subsumes(const Context *context, const Types *types, Symbol general,
+                          Symbol specific) {
     const char *above = symbol_text(context, general);
     const char *below = symbol_text(context, specific);
     const char *letters = strcmp(above, "i") == 0 ? "ex" : strcmp(above, "p") == 0 ? "hx" : "";
-    return name_subsumes(types, general, specific) || strcmp(above, "u") == 0 || (strlen(below) == 1 && strchr(letters, below[0]) != NULL);
+    return name_subsumes(types, general, specific) || strcmp(above, "u") == 0 ||
+           (strlen(below) == 1 && strchr(letters, below[0]) != NULL);
 }
 
-static bool variable_subsumes(const Heap *heap, const MrsVariable *general, const MrsVariable *specific) {
+static bool variable_subsumes(const Heap *heap, const MrsVariable *general,
+                              const MrsVariable *specific) {
     uint32_t found = 0;
     for (uint32_t i = 0; i < general->properties.count; i++) {
         for (uint32_t j = 0; j < specific->properties.count; j++) {
@@ -37,7 +42,8 @@ static bool variable_subsumes(const Heap *heap, const MrsVariable *general, cons
             found += wanted.key == own.key && name_subsumes(heap->types, wanted.value, own.value);
         }
     }
-    return found >= general->properties.count && sort_subsumes(arena_context(heap->arena), heap->types, general->sort, specific->sort);
+    return found >= general->properties.count &&
+           sort_subsumes(arena_context(heap->arena), heap->types, general->sort, specific->sort);
 }
 
 static VariableMatch compare(Combiner *combiner, Address node, const InputVariable *variable) {
@@ -48,10 +54,13 @@ static VariableMatch compare(Combiner *combiner, Address node, const InputVariab
     const bool is_compatible = heap_unify(heap, node, snapshot_load(heap, variable->snapshot));
     heap_undo(heap, mark);
     heap->has_doubt = has_doubt;
-    return !is_compatible ? VARIABLE_CLASHES : variable_subsumes(heap, &variable->given, &own) ? VARIABLE_FITS : VARIABLE_WAITS;
+    return !is_compatible                                    ? VARIABLE_CLASHES
+           : variable_subsumes(heap, &variable->given, &own) ? VARIABLE_FITS
+                                                             : VARIABLE_WAITS;
 }
 
-/* The label's feature is a node's first, so the node itself, or what replaced it, is just before. */
+/* The label's feature is a node's first, so the node itself, or what replaced it, is just before.
+ */
 VariableMatch mrs_match_variable(Combiner *combiner, Address label) {
     Heap *heap = &combiner->matcher.heap;
     MrsInput *input = combiner->input->mrs;
@@ -59,7 +68,8 @@ VariableMatch mrs_match_variable(Combiner *combiner, Address label) {
     const bool can_change = list_values(heap, label - 1, DEEPEST_PROPERTY, &input->values);
     const uint32_t number = intern_numbers(&input->compared, &input->values);
     if (number == input->matches.count) {
-        const uint32_t variable = table_get(&input->numbers, cell_symbol(heap->cells.items[label]), 0);
+        const uint32_t variable =
+            table_get(&input->numbers, cell_symbol(heap->cells.items[label]), 0);
         const VariableMatch match = compare(combiner, label - 1, &input->variables.items[variable]);
         vector_push(combiner->arena, &input->matches, match);
     }
@@ -67,11 +77,14 @@ VariableMatch mrs_match_variable(Combiner *combiner, Address label) {
     return match == VARIABLE_WAITS && !can_change ? VARIABLE_CLASHES : match;
 }
 
-bool mrs_label_value(Heap *heap, const MrsInput *input, Address address, const Term *value) {
-    if (address == NONE || table_get(&input->numbers, value->symbol, value->flags) == NONE) {
-        return mrs_unify_value(heap, input, address, value);
+bool mrs_label_value(Combiner *combiner, Address address, const Term *value) {
+    Heap *heap = &combiner->matcher.heap;
+    if (address != NONE &&
+        table_get(&combiner->input->mrs->numbers, value->symbol, value->flags) == NONE) {
+        const Cell wanted = mrs_constant(heap, value);
+        return wanted == NONE || mrs_expect_constant(combiner, address, wanted);
     }
-    const Address label = heap_require_feature(heap, address, SYMBOL_LABEL);
-    const Cell own = make_label(value->symbol, true);
-    return label != NONE && heap_unify_cell(heap, label, own);
+    const Address label =
+        address == NONE ? NONE : heap_require_feature(heap, address, SYMBOL_LABEL);
+    return label != NONE && heap_unify_cell(heap, label, make_label(value->symbol, true));
 }

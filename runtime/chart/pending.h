@@ -15,6 +15,7 @@ typedef enum {
     PENDING_APPEND,    /* a list of two lists, and of the whole that they make */
     PENDING_VALUE,     /* what stands where the input has a variable that it has elsewhere too */
     PENDING_ICONS,     /* a constraint on individuals that the input MRS may ask for */
+    PENDING_CONSTANT,  /* a value in a relation, which is not yet as specific as that MRS has it */
 } PendingKind;
 
 typedef struct {

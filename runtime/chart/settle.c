@@ -207,11 +207,8 @@ static bool settle_pending(Settlement *settlement, const Pending *pending) {
         settle_append(settlement, pending);
         break;
     case PENDING_ICONS:
-        if (settlement->combiner->outcome.rule != GOAL_RULE &&
-            mrs_may_want_icons(settlement->combiner, pending->term)) {
-            keep(settlement->combiner, pending);
-        }
-        break;
+    case PENDING_CONSTANT:
+        break; /* these wait for the snapshot */
     case PENDING_INDEX:
         break; /* found again, if it is still hidden */
     }
@@ -319,7 +316,8 @@ static bool settle_labels(Combiner *combiner) {
     for (uint32_t i = 0; i < combiner->labels.count; i++) {
         const Address address = combiner->labels.items[i];
         const Cell label = heap->cells.items[address];
-        const VariableMatch match = combiner->input->mrs == NULL ? VARIABLE_FITS : mrs_match_variable(combiner, address);
+        const VariableMatch match =
+            combiner->input->mrs == NULL ? VARIABLE_FITS : mrs_match_variable(combiner, address);
         if (match == VARIABLE_CLASHES) {
             return false;
         }
@@ -333,8 +331,12 @@ static bool settle_labels(Combiner *combiner) {
             hide_index(combiner, cell_symbol(label), needed);
         }
         if (!may_hide || match == VARIABLE_WAITS) { /* an MRS's label is in its variable's node */
-            keep(combiner, &(Pending){PENDING_INDEX, cell_symbol(label), 0, address - (combiner->input->mrs != NULL)});
+            keep(combiner, &(Pending){PENDING_INDEX, cell_symbol(label), 0,
+                                      address - (combiner->input->mrs != NULL)});
         }
+    }
+    if (combiner->input->mrs != NULL && !mrs_settle(combiner)) {
+        return false;
     }
     if (needed->count > 0) {
         combiner->outcome.hidden =
@@ -399,9 +401,7 @@ void settle(Combiner *combiner) {
         combiner->analysis->cyclic = grammar->rules.items[rule].declaration;
         return;
     }
-    if ((combiner->pendings.count > 0 && !settle_pendings(combiner)) ||
-        (combiner->outcome.rule == GOAL_RULE && combiner->input->mrs != NULL &&
-         !mrs_has_icons(combiner))) {
+    if (combiner->pendings.count > 0 && !settle_pendings(combiner)) {
         return;
     }
     take_snapshot(combiner);

@@ -242,7 +242,7 @@ void finish_sentence(const TextRules *rules, Text *text, uint32_t start) {
     /* An opening quote or bracket is passed over. */
     for (bool seeks = rules->capitalises; seeks && rest.length > 0;) {
         const int32_t character = slice_next_character(&rest);
-        seeks = is_punctuation(character);
+        seeks = is_punctuation(character) || is_white_space(character);
         text_add_character(text, utf8proc_totitle(character));
     }
     text_append(text, rest);

@@ -95,7 +95,7 @@ def run(command, config, lines, options):
     done = subprocess.run(["vlot", command, str(config), "--json", *options], text=True,
                           input="".join(line + "\n" for line in lines), capture_output=True)
     answers = [json.loads(line) for line in done.stdout.split("\n") if line]
-    return answers + [{"error": done.stderr[-300:]}] * (len(lines) - len(answers))
+    return answers + [{"error": done.stderr[-300:].replace("\n", " ")}] * (len(lines) - len(answers))
 
 
 def parse_difference(item, answer, meanings):
@@ -119,7 +119,7 @@ def generation_difference(item, answer):
         return answer["error"]
     texts = sorted(result["text"] for result in answer["results"])
     if "strings" not in item:
-        digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()
+        digest = hashlib.sha256("".join(text + "\n" for text in texts).encode()).hexdigest()
         return None if digest == item["sha256"] else f"{len(texts)} sentences, of {item['distinct']}"
     own, aces = set(map(folded, texts)), set(map(folded, item["strings"]))
     return None if own == aces else (f"{len(own - aces)} more {sorted(own - aces)[:2]}, "
