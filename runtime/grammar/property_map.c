@@ -58,8 +58,7 @@ static bool fits(const PropertyMapper *mapper, Symbol pattern, Symbol value, boo
         return (value != NO_SYMBOL) == (text.start[0] == '*');
     }
     if (text.start[0] == '[' && text.length > 2) {
-        return value == NO_SYMBOL &&
-               name_subsumes(mapper->types,
+        return name_subsumes(mapper->types,
                              symbol_find(mapper->context, text.start + 1, text.length - 2),
                              mapper->variable->sort);
     }

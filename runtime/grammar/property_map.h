@@ -5,7 +5,7 @@
  * empty lists it maps the variable's own type.
  *
  * A rule is `"<>"(inner values, outer values)`, or `>>` or `<<` for one direction. It fits subtypes
- * too, unless it is `==`, `=>` or `<=`. `*` is any value, `!` none, and `[e]` none on such a sort.
+ * too, unless it is `==`, `=>` or `<=`. `*` is any value, `!` none, and `[e]` anything on such a sort.
  */
 #ifndef VLOT_GRAMMAR_PROPERTY_MAP_H
 #define VLOT_GRAMMAR_PROPERTY_MAP_H
