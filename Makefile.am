@@ -157,8 +157,6 @@ libcore_la_SOURCES = \
 	runtime/chart/input.c \
 	runtime/chart/input.h \
 	runtime/chart/lookup.c \
-	runtime/chart/mapping.c \
-	runtime/chart/mapping.h \
 	runtime/chart/mrs.h \
 	runtime/chart/mrs_input.c \
 	runtime/chart/mrs_pending.c \
@@ -250,6 +248,8 @@ libcore_la_SOURCES = \
 	runtime/grammar/grammar.h \
 	runtime/grammar/hiding.c \
 	runtime/grammar/indexes.c \
+	runtime/grammar/lattice_mapping.c \
+	runtime/grammar/lattice_mapping.h \
 	runtime/grammar/lexical.c \
 	runtime/grammar/lexical.h \
 	runtime/grammar/mrs_layout.c \
@@ -277,6 +277,8 @@ libcore_la_SOURCES = \
 	runtime/grammar/survey.c \
 	runtime/grammar/sync_sides.c \
 	runtime/grammar/sync_text.c \
+	runtime/grammar/tagger.c \
+	runtime/grammar/tagger.h \
 	runtime/grammar/text_rules.c \
 	runtime/grammar/text_rules.h \
 	runtime/grammar/triggers.c \

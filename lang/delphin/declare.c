@@ -204,6 +204,8 @@ static void declare_rule(Declarer *declarer, const Definition *definition) {
 static void declare_setting(Tdl *tdl, SettingKind kind, const Definition *definition) {
     tdl_begin_setting(tdl, kind);
     term_add(&tdl->builder, definition->term);
+    if (definition->status >= STATUS_TOKEN_RULE && definition->status <= STATUS_OUTPUT_RULE) {
+ term_add_leaf(&tdl->builder, TERM_CONSTANT, definition->name); }
     tdl_add_setting(tdl, kind, definition->location);
 }
 
@@ -223,6 +225,9 @@ static void declare_instance(Declarer *declarer, const Definition *definition) {
     case STATUS_FILTER:
         declare_setting(declarer->tdl, SETTING_FILTER_ENTRIES, definition);
         break;
+    case STATUS_OUTPUT_RULE:
+ declare_setting(declarer->tdl, SETTING_MAP_WORDS, definition);
+ break;
     case STATUS_TRIGGER:
         declare_setting(declarer->tdl, SETTING_TRIGGER, definition);
         break;

@@ -126,6 +126,7 @@ void tdl_declare_meanings(Tdl *tdl) {
 }
 
 static void declare_tokens(Tdl *tdl) {
+    const Option *tagger = tdl_is_enabled(tdl, "english-pos-tagger") ? tdl_option(tdl, "post-model-path") : NULL;
     const char *const parts[] = {
         "type",
         type_option(tdl, "token-type", ""),
@@ -147,6 +148,8 @@ static void declare_tokens(Tdl *tdl) {
         tdl_option_path(tdl, "lexicon-tokens-path", ""),
         "last",
         tdl_option_path(tdl, "lexicon-last-token-path", ""),
+        "word", tdl_option_path(tdl, "orth-path", ""),
+        "tagger", tagger == NULL ? "" : symbol_text(tdl->context, tagger->values.items[0]),
         "context",
         tdl_option_path(tdl, "lattice-mapping-context-path", ""),
         "input",

@@ -4,7 +4,7 @@
  * remove. A first chart that builds no phrases answers them, and the second reuses its work.
  */
 #include "runtime/chart/chart.h"
-#include "runtime/chart/mapping.h"
+#include "runtime/grammar/lattice_mapping.h"
 #include "runtime/chart/tokens.h"
 
 static Chart *chart_of_entries(Combiner *combiner, const InputLattice *words) {

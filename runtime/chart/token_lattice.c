@@ -1,7 +1,8 @@
 /* Makes the lattice of a sentence's tokens, with their structures where the grammar wants them. */
 #include "runtime/base/diagnostic.h"
 #include "runtime/base/queue.h"
-#include "runtime/chart/mapping.h"
+#include "runtime/grammar/lattice_mapping.h"
+#include "runtime/grammar/tagger.h"
 #include "runtime/chart/tokens.h"
 #include "runtime/term/snapshot.h"
 
@@ -20,16 +21,6 @@ static Address add_number(Heap *heap, uint32_t number) {
     return add_string(heap, symbol_format(arena_context(heap->arena), "%u", number));
 }
 
-/* Puts the element first in the list, and returns the rest; or NONE. */
-static Address put_first(Heap *heap, Address list, Address element) {
-    Context *context = arena_context(heap->arena);
-    const Address first =
-        list == NONE ? NONE : heap_require_feature(heap, list, symbol_of(context, "FIRST"));
-    return first != NONE && heap_unify(heap, first, element)
-               ? heap_require_feature(heap, list, symbol_of(context, "REST"))
-               : NONE;
-}
-
 /* A token's id is a difference list with its number. */
 static bool put_id(Heap *heap, Address token, NumberSlice path, uint32_t number) {
     Context *context = arena_context(heap->arena);
@@ -43,16 +34,27 @@ static bool put_id(Heap *heap, Address token, NumberSlice path, uint32_t number)
     return path.count == 0 || (rest != NONE && heap_unify(heap, rest, last));
 }
 
+/* A list of one string, or an empty one. */
+static Address add_optional(Heap *heap, const ChartMapping *mapping, Symbol text) {
+    const Address list = heap_add_variable(heap);
+    const Address rest = text == NO_SYMBOL ? list : put_first(heap, list, add_string(heap, text));
+    if (rest != NONE) {
+        heap_unify(heap, rest, heap_add_type(heap, mapping->null));
+    }
+    return list;
+}
+
 static NumberSlice token_structure(Heap *heap, const CompiledGrammar *grammar, TextToken token,
-                                   uint32_t number) {
+                                   uint32_t number, Symbol tag) {
     const ChartMapping *mapping = grammar->mapping;
-    heap_clear(heap);
+    const Symbol certain = tag == NO_SYMBOL ? NO_SYMBOL : symbol_of(arena_context(heap->arena), "1.0");
+heap_clear(heap);
     Address root = heap_add_type(heap, mapping->token);
     if (!put_value(heap, root, mapping->form, add_string(heap, token.word)) ||
         !put_value(heap, root, mapping->from, add_number(heap, token.from)) ||
         !put_value(heap, root, mapping->to, add_number(heap, token.to)) ||
-        !put_value(heap, root, mapping->tags, heap_add_type(heap, mapping->null)) ||
-        !put_value(heap, root, mapping->probabilities, heap_add_type(heap, mapping->null)) ||
+        !put_value(heap, root, mapping->tags, add_optional(heap, mapping, tag)) ||
+        !put_value(heap, root, mapping->probabilities, add_optional(heap, mapping, certain)) ||
         !put_id(heap, root, mapping->id, number)) {
         fail(arena_context(heap->arena), FAILURE_ERROR,
              last_setting(&grammar->source->settings, SETTING_TOKENS)->location,
@@ -130,12 +132,13 @@ InputLattice lattice_of_tokens(Arena *arena, const CompiledGrammar *grammar,
     }
     MappedLattice mapped = {heap_create(arena, &grammar->store.choices, grammar->store.types),
                             .end = tokens->count};
+    const Symbol *tags = grammar->mapping->tagger == NULL ? NULL : tag_tokens(arena, grammar->mapping->tagger, tokens);
     for (uint32_t i = 0; i <= tokens->count; i++) {
         vector_push(arena, &mapped.places, i);
     }
     for (uint32_t i = 0; i < tokens->count; i++) {
         const MappedItem item = {
-            i, i + 1, token_structure(&mapped.heap, grammar, tokens->items[i], i), false};
+            i, i + 1, token_structure(&mapped.heap, grammar, tokens->items[i], i, tags == NULL ? NO_SYMBOL : tags[i]), false};
         vector_push(arena, &mapped.items, item);
     }
     map_lattice(&mapped, &grammar->mapping->token_rules);

@@ -1,6 +1,8 @@
 #include "runtime/grammar/chart_mapping.h"
 
 #include "runtime/base/diagnostic.h"
+#include "runtime/base/source.h"
+#include "runtime/grammar/tagger.h"
 
 #include <stdlib.h>
 
@@ -29,11 +31,9 @@ static uint32_t read_item(const MappingRule *rule, const char **at) {
     }
     char *after = NULL;
     const unsigned long number = strtoul(*at + 1, &after, 10);
-    const uint32_t first = kind == 'C' ? 0 : kind == 'I' ? rule->first_input : rule->first_output;
-    const uint32_t end = kind == 'C'   ? rule->first_input
-                         : kind == 'I' ? rule->first_output
-                                       : rule->item_count;
-    *at = after + strspn(after, " ");
+    const uint32_t first = kind == 'I' ? 0 : kind == 'C' ? rule->first_context : rule->first_output;
+    const uint32_t end = kind == 'I' ? rule->first_context : kind == 'C' ? rule->first_output : rule->item_count;
+*at = after + strspn(after, " ");
     return number >= 1 && number <= end - first ? first + (uint32_t)number - 1 : NONE;
 }
 
@@ -113,6 +113,18 @@ static Address find_part(MappingReader *reader, Address root, const char *name,
                           setting_path(heap_of(reader)->arena, reader->tokens, name, otherwise));
 }
 
+static void add_tests(MappingReader *reader, uint32_t pattern) {
+    Heap *heap = heap_of(reader);
+    MappingRule *rule = &reader->rule;
+    Symbols path = {0};
+    for (uint32_t item = 0; item < rule->first_output; item++) {
+        if (find_path(heap, reader->roots.items[item], rule->patterns.items[pattern].address, &path)) {
+            const Symbol *kept = arena_copy(reader->arena, path.items, path.count * sizeof *kept);
+            vector_push(reader->arena, &rule->tests, (PatternTest){item, pattern, {kept, path.count}});
+        }
+    }
+}
+
 static void add_rule(MappingReader *reader, const Setting *setting, MappingRules *rules) {
     Context *context = reader->describer.context;
     Heap *heap = heap_of(reader);
@@ -125,10 +137,10 @@ static void add_rule(MappingReader *reader, const Setting *setting, MappingRules
         return;
     }
     reader->roots.count = 0;
-    list_typed_elements(heap, find_part(reader, root, "context", "+CONTEXT"), &reader->roots);
-    rule->first_input = reader->roots.count;
     list_typed_elements(heap, find_part(reader, root, "input", "+INPUT"), &reader->roots);
-    rule->first_output = reader->roots.count;
+    rule->first_context = reader->roots.count;
+    list_typed_elements(heap, find_part(reader, root, "context", "+CONTEXT"), &reader->roots);
+rule->first_output = reader->roots.count;
     list_typed_elements(heap, find_part(reader, root, "output", "+OUTPUT"), &reader->roots);
     rule->item_count = reader->roots.count;
     const char *positions =
@@ -150,14 +162,19 @@ static void add_rule(MappingReader *reader, const Setting *setting, MappingRules
     }
     for (uint32_t i = 0; i < rule->patterns.count; i++) {
         vector_push(heap->arena, &reader->roots, rule->patterns.items[i].address);
-        if (rule->patterns.items[i].regex == NULL && !read_template(reader, i)) {
-            diagnose(context, setting->location,
+        if (rule->patterns.items[i].regex != NULL) {
+add_tests(reader, i);
+} else if (!read_template(reader, i)) {
+diagnose(context, setting->location,
                      "in \"%s\", a ${...} must name a regular expression's item, path and group, "
                      "as in ${I1:+FORM:1}",
                      symbol_text(context, rule->patterns.items[i].text));
             return;
         }
     }
+    const Slice jump = heap_string(heap, find_part(reader, root, "jump", "+JUMP"));
+    rule->jump = jump.length == 0 ? NO_SYMBOL : symbol_of(context, jump.start);
+    rule->name = term_child_count(term_arguments(setting->term)) > 1 ? setting_part(setting, 1)->symbol : NO_SYMBOL;
     rule->snapshot = keep_snapshot(reader->arena, heap, &reader->roots);
     vector_push(reader->arena, rules, *rule);
 }
@@ -171,7 +188,7 @@ const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
     }
     check_setting_features(
         context, own,
-        " type null form id from to tags probabilities list last context input output position ");
+        " type null form id from to tags probabilities list last word tagger context input " "output position jump ");
     const NumberSlice list = setting_path(arena, own, "list", "TOKENS.+LIST");
     const NumberSlice last = setting_path(arena, own, "last", "TOKENS.+LAST");
     const TypeId token = type_named(store->types, setting_symbol(context, own, "type", "token"));
@@ -183,6 +200,7 @@ const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
     }
     ChartMapping *mapping = arena_new(arena, ChartMapping);
     *mapping = (ChartMapping){
+        .store = store,
         .token = token,
         .null = type_named(store->types, setting_symbol(context, own, "null", "null")),
         .form = setting_path(arena, own, "form", "+FORM"),
@@ -191,17 +209,26 @@ const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
         .to = setting_path(arena, own, "to", ""),
         .tags = setting_path(arena, own, "tags", ""),
         .probabilities = setting_path(arena, own, "probabilities", ""),
+        .word = setting_path(arena, own, "word", "STEM"),
         .entry_feature = list.items[0],
         .list = {list.items + 1, list.count - 1},
         .last = {last.items + 1, last.count - 1},
     };
     Arena *scratch = arena_open(context);
+    const Symbol tagger = setting_symbol(context, own, "tagger", "");
+    if (symbol_length(context, tagger) > 0) {
+        const char *file = own->location.source == NULL ? "" : own->location.source->path;
+        mapping->tagger = tagger_read(arena, path_beside(scratch, file, symbol_text(context, tagger)));
+    }
     MappingReader reader = {arena, describer_create(scratch, store), .tokens = own};
     for_each_setting (setting, settings, SETTING_MAP_TOKENS) {
         add_rule(&reader, setting, &mapping->token_rules);
     }
     for_each_setting (setting, settings, SETTING_FILTER_ENTRIES) {
         add_rule(&reader, setting, &mapping->entry_rules);
+    }
+    for_each_setting (setting, settings, SETTING_MAP_WORDS) {
+        add_rule(&reader, setting, &mapping->word_rules);
     }
     arena_close(scratch);
     return mapping;

@@ -4,7 +4,8 @@
  * the first two unify with items of the lattice, the input is replaced by the output.
  *
  * With `set tokens`, each token is such a structure, and an entry unifies with its tokens. One set
- * of rules maps the tokens, and another removes entries once the lexical rules have run.
+ * of rules maps the tokens, another removes entries once the lexical rules have run, and a third
+ * maps the words of a sentence that has been generated.
  */
 #ifndef VLOT_GRAMMAR_CHART_MAPPING_H
 #define VLOT_GRAMMAR_CHART_MAPPING_H
@@ -33,24 +34,35 @@ typedef struct {
     enum { CASE_KEPT, CASE_LOWER, CASE_UPPER } letter_case;
 } TemplatePiece;
 
-/* Items are numbered in the order context, input, output. */
+/* Where an item must have a string that matches one of its rule's patterns. */
+typedef struct {
+    uint32_t item, pattern;
+    NumberSlice path;
+} PatternTest;
+
+/* Items are numbered in the order input, context, output. */
 typedef struct {
     NumberSlice snapshot; /* a root for each item, and then for each pattern */
-    uint32_t first_input, first_output, item_count;
+    uint32_t first_context, first_output, item_count;
     StringPatterns patterns;
+    VECTOR(PatternTest) tests;
     VECTOR(TemplatePiece) pieces;
     VECTOR(PositionTest) positions;
+    Symbol name, jump; /* once it has applied, the rule with the second name is next */
     Location location;
 } MappingRule;
 
 typedef VECTOR(MappingRule) MappingRules;
 
 typedef struct ChartMapping {
+    const ProgramStore *store;
     TypeId token, null;
     NumberSlice form, id, from, to, tags, probabilities; /* paths in a token */
     Symbol entry_feature;                                /* which holds an entry's tokens */
     NumberSlice list, last;                              /* paths from there */
-    MappingRules token_rules, entry_rules;
+    NumberSlice word;                                    /* the path to a list of words */
+    const struct Tagger *tagger;                         /* may be NULL */
+    MappingRules token_rules, entry_rules, word_rules;
 } ChartMapping;
 
 /* NULL for a grammar without tokens, and after a diagnosis. */

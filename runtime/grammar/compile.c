@@ -65,6 +65,8 @@ static void read_settings(CompiledGrammar *grammar, Arena *arena) {
     grammar->mrs = mrs_layout_create(arena, settings, grammar->store.types);
     grammar->triggers = triggers_create(arena, settings, &grammar->store, grammar->mrs);
     grammar->mapping = chart_mapping_create(arena, settings, &grammar->store);
+    if (grammar->mapping != NULL && grammar->mapping->word_rules.count > 0) {
+ grammar->text.mapping = grammar->mapping; }
 }
 
 CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {

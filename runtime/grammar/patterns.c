@@ -70,6 +70,15 @@ void list_typed_elements(Heap *heap, Address list, Numbers *elements) {
     }
 }
 
+Address put_first(Heap *heap, Address list, Address element) {
+    Context *context = arena_context(heap->arena);
+    const Address first =
+        list == NONE ? NONE : heap_require_feature(heap, list, symbol_of(context, "FIRST"));
+    return first != NONE && heap_unify(heap, first, element)
+               ? heap_require_feature(heap, list, symbol_of(context, "REST"))
+               : NONE;
+}
+
 NumberSlice keep_snapshot(Arena *arena, Heap *heap, const Numbers *roots) {
     Numbers *snapshot = &heap->pairs; /* which is idle between unifications */
     snapshot_take(heap, roots->items, roots->count, snapshot);

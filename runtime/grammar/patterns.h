@@ -25,6 +25,9 @@ Address describe_with_patterns(Arena *arena, Describer *describer, const Term *t
 /* Appends the elements of a list made of FIRST and REST. The list may be NONE. */
 void list_typed_elements(Heap *heap, Address list, Numbers *elements);
 
+/* Puts the element first in such a list, and returns the rest; or NONE. */
+Address put_first(Heap *heap, Address list, Address element);
+
 /* A copy of a snapshot of these roots. */
 NumberSlice keep_snapshot(Arena *arena, Heap *heap, const Numbers *roots);
 

@@ -30,8 +30,9 @@
     X(PROPERTY, "property", "t+", "property(<'E.TENSE'>, <TENSE>, '<>'(<past>, <past>))")          \
     X(TRIGGER, "trigger", "t", "trigger(generator_rule[...])")                                     \
     X(TOKENS, "tokens", "[", "tokens[type=token]")                                                 \
-    X(MAP_TOKENS, "map_tokens", "t", "map_tokens(token_mapping_rule[...])")                        \
-    X(FILTER_ENTRIES, "filter_entries", "t", "filter_entries(lexical_filtering_rule[...])")
+    X(MAP_TOKENS, "map_tokens", "t+", "map_tokens(token_mapping_rule[...])")                        \
+    X(MAP_WORDS, "map_words", "t+", "map_words(chart_mapping_rule[...])") \
+    X(FILTER_ENTRIES, "filter_entries", "t+", "filter_entries(lexical_filtering_rule[...])")
 
 typedef enum {
 #define X(constant, ...) SETTING_##constant,

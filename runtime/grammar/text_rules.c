@@ -1,6 +1,7 @@
 #include "runtime/grammar/text_rules.h"
 
 #include "runtime/base/diagnostic.h"
+#include "runtime/grammar/lattice_mapping.h"
 #include "runtime/base/index.h"
 
 #include <utf8proc.h>
@@ -227,11 +228,12 @@ TextTokens tokenise(Arena *arena, const TextRules *rules, Slice text) {
 }
 
 void finish_sentence(const TextRules *rules, Text *text, uint32_t start) {
-    if (text->count == start || (rules->after.count == 0 && !rules->capitalises)) {
+    if (text->count == start || (rules->after.count == 0 && !rules->capitalises && rules->mapping == NULL)) {
         return;
     }
     Arena *scratch = arena_open(arena_context(text->arena));
     Slice rest = slice_of(arena_string(scratch, text->items + start, text->count - start));
+    rest = rules->mapping == NULL ? rest : map_words(scratch, rules->mapping, rest);
     for (uint32_t i = 0; i < rules->after.count; i++) {
         Text joined = {.arena = scratch};
         regex_replace(&joined, rules->after.items[i].pattern, rest,

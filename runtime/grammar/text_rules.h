@@ -21,6 +21,7 @@ typedef VECTOR(Rewrite) Rewrites;
 typedef struct {
     Rewrites before, after;
     const Regex *split; /* beside white space; may be NULL */
+    const struct ChartMapping *mapping; /* if it has rules for the words of the output */
     bool ignores_case, capitalises;
 } TextRules;
 

@@ -6,9 +6,8 @@
 static void add_test(Arena *arena, Heap *heap, Trigger *trigger, const Numbers *relations,
                      Address value, TriggerTest test) {
     Symbols path = {0};
-    heap->clash.places[0] = heap->clash.places[1] = heap_resolve(heap, value);
     while (test.relation < relations->count &&
-           !find_clash_path(heap, relations->items[test.relation], &path)) {
+           !find_path(heap, relations->items[test.relation], value, &path)) {
         test.relation++;
     }
     if (test.relation < relations->count) {

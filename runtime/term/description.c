@@ -148,6 +148,11 @@ bool find_clash_path(Heap *heap, Address root, Symbols *path) {
     return false;
 }
 
+bool find_path(Heap *heap, Address root, Address value, Symbols *path) {
+    heap->clash.places[0] = heap->clash.places[1] = heap_resolve(heap, value);
+    return find_clash_path(heap, root, path);
+}
+
 void text_add_path(Text *text, NumberSlice path) {
     for (uint32_t i = 0; i < path.count && path.items[i] != NO_SYMBOL; i++) {
         text_add(text, i == 0 ? "" : ".");

@@ -42,6 +42,7 @@ void report_clash(Describer *describer, Address subject, const Term *term, Locat
 /* The features on a shortest way from `root` to the heap's last clash. False if there is none. */
 bool find_clash_path(Heap *heap, Address root, Symbols *path);
 
+bool find_path(Heap *heap, Address root, Address value, Symbols *path);
 void text_add_path(Text *text, NumberSlice path);
 const char *describe_cell(const Heap *heap, Cell cell);
 

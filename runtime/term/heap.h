@@ -284,11 +284,15 @@ static inline TypeId heap_type(const Heap *heap, Address address) {
     return cell_type(heap->types, heap_value(heap, address));
 }
 
-/* A type's constraint as a heap that can only be read. Its node is at CONSTRAINT_ROOT. */
+/* A snapshot as a heap that can only be read. Its roots are at the first addresses. */
+static inline Heap snapshot_view(const Types *types, NumberSlice snapshot) {
+    return (Heap){.cells = {(Cell *)snapshot.items + 1, snapshot.count - 1, 0}, .types = types};
+}
+
+/* A type's constraint as such a heap. Its node is at CONSTRAINT_ROOT. */
 enum { CONSTRAINT_ROOT = 1 };
 static inline Heap type_constraint(const Types *types, TypeId type) {
-    const NumberSlice snapshot = types->items[type].constraint;
-    return (Heap){.cells = {(Cell *)snapshot.items + 1, snapshot.count - 1, 0}, .types = types};
+    return snapshot_view(types, types->items[type].constraint);
 }
 
 /* A string that is spelt like an atomic type has a quote before it, to keep the two apart. */
@@ -311,5 +315,10 @@ Address heap_find_feature(Heap *heap, Address address, Symbol feature);
 /* The same for each feature of a path in turn. They pass on an address of NONE. */
 Address heap_require_path(Heap *heap, Address address, NumberSlice path);
 Address heap_find_path(Heap *heap, Address address, NumberSlice path);
+
+/* These two change nothing. The first gives the value at a path, or NONE. */
+Cell heap_peek(const Heap *heap, Address address, NumberSlice path);
+/* False only if the two cannot unify. It compares types alone, and at most `*budget` pairs. */
+bool heaps_may_unify(const Heap *left, Address first, const Heap *right, Address second, uint32_t *budget);
 
 #endif

@@ -228,3 +228,49 @@ Address heap_find_path(Heap *heap, Address address, NumberSlice path) {
     }
     return address;
 }
+
+Cell heap_peek(const Heap *heap, Address address, NumberSlice path) {
+    for (uint32_t i = 0; i < path.count; i++) {
+        address = heap_resolve(heap, address);
+        const Cell cell = heap->cells.items[address];
+        const TypeId type = has_type(cell) ? cell_type(heap->types, cell) : TOP_TYPE;
+        const uint32_t position = type_feature_position(&heap->types->items[type], path.items[i]);
+        if (position == NONE) {
+            return NONE;
+        }
+        if (cell_tag(cell) == CELL_TYPE) {
+            const Heap constraint = type_constraint(heap->types, type);
+            return heap_peek(&constraint, CONSTRAINT_ROOT, (NumberSlice){path.items + i, path.count - i});
+        }
+        address += 1 + position;
+    }
+    return heap_value(heap, address);
+}
+
+bool heaps_may_unify(const Heap *left, Address first, const Heap *right, Address second, uint32_t *budget) {
+    first = heap_resolve(left, first);
+    second = heap_resolve(right, second);
+    const Types *types = left->types;
+    const Cell cells[] = {left->cells.items[first], right->cells.items[second]};
+    if (cell_tag(cells[0]) == CELL_ATOM && cell_tag(cells[1]) == CELL_ATOM) {
+        return cells[0] == cells[1];
+    }
+    if (cells[0] != cells[1] && type_meet(types, cell_type(types, cells[0]), cell_type(types, cells[1])) == NONE) {
+        return false;
+    }
+    if (cell_tag(cells[0]) != CELL_NODE || cell_tag(cells[1]) != CELL_NODE) {
+        return true;
+    }
+    const NumberSlice own = types->items[node_type(cells[0])].features;
+    const NumberSlice other = types->items[node_type(cells[1])].features;
+    for (uint32_t i = 0, j = 0; i < own.count && j < other.count && *budget > 0;) {
+        const Symbol features[] = {own.items[i], other.items[j]};
+        *budget -= 1;
+        if (features[0] == features[1] && !heaps_may_unify(left, first + 1 + i, right, second + 1 + j, budget)) {
+            return false;
+        }
+        i += features[0] <= features[1];
+        j += features[1] <= features[0];
+    }
+    return true;
+}

@@ -1,6 +1,6 @@
 /* Runs the rules of runtime/grammar/chart_mapping.h on a lattice. */
-#ifndef VLOT_CHART_MAPPING_H
-#define VLOT_CHART_MAPPING_H
+#ifndef VLOT_GRAMMAR_LATTICE_MAPPING_H
+#define VLOT_GRAMMAR_LATTICE_MAPPING_H
 
 #include "runtime/grammar/chart_mapping.h"
 
@@ -20,5 +20,8 @@ typedef struct {
 
 /* Applies each rule in turn, for as long as it finds new items to match. */
 void map_lattice(MappedLattice *lattice, const MappingRules *rules);
+
+/* Applies the rules for words to a text, which has spaces between them. */
+Slice map_words(Arena *arena, const ChartMapping *mapping, Slice words);
 
 #endif

@@ -1,21 +1,22 @@
-#include "runtime/chart/mapping.h"
+#include "runtime/grammar/lattice_mapping.h"
 
 #include "runtime/base/diagnostic.h"
+#include "runtime/base/queue.h"
 #include "runtime/term/snapshot.h"
 
 #include <utf8proc.h>
 
 /* A rule that matches its own output never ends. */
-enum { ITEMS_PER_ITEM = 200 };
+enum { ITEMS_PER_ITEM = 200, QUICK_COMPARISONS = 200 };
 
 typedef struct {
     MappedLattice *lattice;
     Heap *heap;
     const MappingRule *rule;
-    Address roots;
+    Address roots; /* of the rule on the heap; NONE until some item needs them */
     uint32_t chosen[MOST_MAPPED]; /* the lattice's item for each of the rule's */
     Pair spans[LATTICE_END + 1];
-    RegexMatch *matches; /* by pattern */
+    VECTOR(RegexMatch) matches; /* by pattern */
     Interner applied;    /* the choices with which the rule has applied */
     uint32_t most_items;
     uint64_t steps;
@@ -51,11 +52,7 @@ static Pair span_of_partners(const Mapper *mapper, uint32_t item) {
     return span;
 }
 
-static bool is_same_span(Pair left, Pair right) {
-    return left.key == right.key && left.value == right.value;
-}
-
-/* Tests the positions of the first `count` items. */
+/* Tests the positions of the first `count` items. One that is placed with another covers it. */
 static bool are_placed(const Mapper *mapper, uint32_t count) {
     for (uint32_t i = 0; i < mapper->rule->positions.count; i++) {
         const PositionTest *test = &mapper->rule->positions.items[i];
@@ -65,35 +62,37 @@ static bool are_placed(const Mapper *mapper, uint32_t count) {
         const Pair left = mapper->spans[test->left];
         const Pair right = mapper->spans[test->right];
         const bool holds = test->placement == PLACED_JUST_BEFORE ? left.value == right.key
-                           : test->placement == PLACED_BEFORE
-                               ? place_of(mapper, left.value) <= place_of(mapper, right.key)
-                           : count < mapper->rule->first_output
-                               ? place_of(mapper, left.key) < place_of(mapper, right.value) &&
-                                     place_of(mapper, right.key) < place_of(mapper, left.value)
-                               : is_same_span(left, span_of_partners(mapper, test->left)) ||
-                                     is_same_span(right, span_of_partners(mapper, test->right));
-        if (!holds) {
+: test->placement == PLACED_BEFORE ? place_of(mapper, left.value) <= place_of(mapper, right.key)
+: place_of(mapper, left.key) <= place_of(mapper, right.key) && place_of(mapper, right.value) <= place_of(mapper, left.value);
+if (!holds) {
             return false;
         }
     }
     return true;
 }
 
-/* A value that is no string yet can still become one, unless this is the last item. */
-static bool strings_match(Mapper *mapper, bool is_last) {
+/* Most items fail on a pattern or a type, which shows without a copy. */
+static bool may_match(Mapper *mapper, uint32_t number, NumberSlice snapshot) {
     const MappingRule *rule = mapper->rule;
-    for (uint32_t i = 0; i < rule->patterns.count; i++) {
-        const Slice text = heap_string(mapper->heap, mapper->roots + rule->item_count + i);
-        mapper->matches[i].count = 0;
-        mapper->matches[i].next = 0;
-        if (rule->patterns.items[i].regex != NULL &&
-            (text.start == NULL
-                 ? is_last
-                 : !regex_next(rule->patterns.items[i].regex, text, &mapper->matches[i]))) {
+    const Types *types = mapper->heap->types;
+    Context *context = arena_context(mapper->heap->arena);
+    const Heap item = snapshot_view(types, snapshot);
+    for (const PatternTest *test = rule->tests.items; test < rule->tests.items + rule->tests.count; test++) {
+        if (test->item != number) {
+            continue;
+        }
+        const Cell value = heap_peek(&item, 0, test->path);
+        RegexMatch *match = &mapper->matches.items[test->pattern];
+        match->count = 0;
+        match->next = 0;
+        if (cell_tag(value) != CELL_ATOM || cell_type(types, value) != types->string ||
+            !regex_next(rule->patterns.items[test->pattern].regex,
+                        symbol_slice(context, string_text(context, types, cell_payload(value))), match)) {
             return false;
         }
     }
-    return true;
+    const Heap wanted = snapshot_view(types, rule->snapshot);
+    return heaps_may_unify(&wanted, number, &item, 0, &(uint32_t){QUICK_COMPARISONS});
 }
 
 static bool fill_templates(Mapper *mapper) {
@@ -103,7 +102,7 @@ static bool fill_templates(Mapper *mapper) {
     Text text = {.arena = heap->arena};
     for (uint32_t i = 0; i < rule->pieces.count; i++) {
         const TemplatePiece *piece = &rule->pieces.items[i];
-        const RegexMatch *match = piece->pattern == NONE ? NULL : &mapper->matches[piece->pattern];
+        const RegexMatch *match = piece->pattern == NONE ? NULL : &mapper->matches.items[piece->pattern];
         Slice rest = match == NULL                 ? piece->text
                      : piece->group < match->count ? match->groups[piece->group]
                                                    : (Slice){0};
@@ -156,6 +155,31 @@ static void place_outputs(Mapper *mapper) {
     }
 }
 
+/* Returns whether the output is new. An equal item stays, even if it is of the rule's input. */
+static bool add_output(Mapper *mapper, uint32_t number) {
+    MappedLattice *lattice = mapper->lattice;
+    Heap *heap = mapper->heap;
+    const Pair span = mapper->spans[number];
+    if (span.key == NONE || span.value == NONE || !(place_of(mapper, span.key) < place_of(mapper, span.value))) {
+        fail(arena_context(heap->arena), FAILURE_ERROR, mapper->rule->location,
+             "the positions of this rule do not say where its output %u stands",
+             number - mapper->rule->first_output + 1);
+    }
+    const NumberSlice snapshot = keep_snapshot(heap->arena, heap, &(Numbers){&(Address){mapper->roots + number}, 1, 1});
+    for (uint32_t i = 0; i < lattice->items.count; i++) {
+        MappedItem *old = &lattice->items.items[i];
+        if (old->from == span.key && old->to == span.value && old->snapshot.count == snapshot.count &&
+            (!old->is_removed || slice_contains((NumberSlice){mapper->chosen, mapper->rule->first_context}, i)) &&
+            memcmp(old->snapshot.items, snapshot.items, snapshot.count * sizeof(Cell)) == 0) {
+            old->is_removed = false;
+            return false;
+        }
+    }
+    vector_push(heap->arena, &lattice->items, (MappedItem){span.key, span.value, snapshot, false});
+    return true;
+}
+
+/* Returns whether the lattice has changed. */
 static bool apply_rule(Mapper *mapper) {
     const MappingRule *rule = mapper->rule;
     MappedLattice *lattice = mapper->lattice;
@@ -165,28 +189,21 @@ static bool apply_rule(Mapper *mapper) {
         return false;
     }
     place_outputs(mapper);
-    for (uint32_t item = rule->first_input; item < rule->first_output; item++) {
+    bool has_changed = false;
+    for (uint32_t item = 0; item < rule->first_context; item++) {
         lattice->items.items[mapper->chosen[item]].is_removed = true;
     }
     for (uint32_t item = rule->first_output; item < rule->item_count; item++) {
-        const Pair span = mapper->spans[item];
-        if (span.key == NONE || span.value == NONE ||
-            !(place_of(mapper, span.key) < place_of(mapper, span.value))) {
-            fail(arena_context(heap->arena), FAILURE_ERROR, rule->location,
-                 "the positions of this rule do not say where its output %u stands",
-                 item - rule->first_output + 1);
-        }
-        const NumberSlice snapshot =
-            keep_snapshot(heap->arena, heap, &(Numbers){&(Address){mapper->roots + item}, 1, 1});
-        vector_push(heap->arena, &lattice->items,
-                    (MappedItem){span.key, span.value, snapshot, false});
+        has_changed |= add_output(mapper, item);
+    }
+    for (uint32_t item = 0; item < rule->first_context; item++) {
+        has_changed |= lattice->items.items[mapper->chosen[item]].is_removed;
     }
     if (lattice->items.count > mapper->most_items) {
         fail(arena_context(heap->arena), FAILURE_LIMIT, rule->location,
-             "this rule has made more than %u tokens; it may match its own output",
-             mapper->most_items);
+             "this rule has made more than %u tokens; it may match its own output", mapper->most_items);
     }
-    return true;
+    return has_changed;
 }
 
 static bool is_free(const Mapper *mapper, uint32_t item, uint32_t count) {
@@ -205,16 +222,20 @@ static bool choose_items(Mapper *mapper, uint32_t count) {
         return apply_rule(mapper);
     }
     Heap *heap = mapper->heap;
-    const HeapMark mark = heap_mark(heap);
     bool has_applied = false;
+    spend_steps(arena_context(heap->arena), &mapper->steps, 5 * (uint64_t)mapper->lattice->items.count);
     for (uint32_t i = 0; i < mapper->lattice->items.count; i++) {
         const MappedItem item = mapper->lattice->items.items[i];
         mapper->chosen[count] = i;
         mapper->spans[count] = (Pair){item.from, item.to};
-        spend_steps(arena_context(heap->arena), &mapper->steps, 5);
-        if (is_free(mapper, i, count) && are_placed(mapper, count + 1) &&
-            heap_unify(heap, mapper->roots + count, snapshot_load(heap, item.snapshot)) &&
-            strings_match(mapper, count + 1 == mapper->rule->first_output)) {
+        if (!is_free(mapper, i, count) || !are_placed(mapper, count + 1) || !may_match(mapper, count, item.snapshot)) {
+            continue;
+        }
+        if (mapper->roots == NONE) {
+            mapper->roots = snapshot_load(heap, mapper->rule->snapshot);
+        }
+        const HeapMark mark = heap_mark(heap);
+        if (heap_unify(heap, mapper->roots + count, snapshot_load(heap, item.snapshot))) {
             has_applied |= choose_items(mapper, count + 1);
         }
         spend_steps(arena_context(heap->arena), &mapper->steps, heap->cells.count - mark.cells);
@@ -223,19 +244,73 @@ static bool choose_items(Mapper *mapper, uint32_t count) {
     return has_applied;
 }
 
-void map_lattice(MappedLattice *lattice, const MappingRules *rules) {
-    Arena *arena = lattice->heap.arena;
-    Mapper mapper = {lattice, &lattice->heap,
-                     .most_items = ITEMS_PER_ITEM * (lattice->items.count + 1)};
-    mapper.spans[LATTICE_END] = (Pair){lattice->end, lattice->end};
+static uint32_t find_rule(Context *context, const MappingRules *rules, const MappingRule *from) {
     for (uint32_t i = 0; i < rules->count; i++) {
-        mapper.rule = &rules->items[i];
-        mapper.matches =
-            arena_allocate(arena, (mapper.rule->patterns.count + 1) * sizeof(RegexMatch));
-        mapper.applied = (Interner){.arena = arena};
-        heap_clear(mapper.heap);
-        mapper.roots = snapshot_load(mapper.heap, mapper.rule->snapshot);
-        while (choose_items(&mapper, 0)) {
+        if (rules->items[i].name == from->jump) {
+            return i;
         }
     }
+    fail(context, FAILURE_ERROR, from->location, "there is no rule '%s' to jump to", symbol_text(context, from->jump));
+}
+
+void map_lattice(MappedLattice *lattice, const MappingRules *rules) {
+    Arena *arena = lattice->heap.arena;
+    Mapper mapper = {lattice, &lattice->heap, .most_items = ITEMS_PER_ITEM * (lattice->items.count + 1)};
+    mapper.spans[LATTICE_END] = (Pair){lattice->end, lattice->end};
+    for (uint32_t next = 0; next < rules->count;) {
+        mapper.rule = &rules->items[next++];
+        vector_reserve(arena, &mapper.matches, mapper.rule->patterns.count);
+        mapper.applied = (Interner){.arena = arena};
+        mapper.roots = NONE;
+        heap_clear(mapper.heap);
+        while (choose_items(&mapper, 0)) {
+            if (mapper.rule->jump != NO_SYMBOL) {
+                next = find_rule(arena_context(arena), rules, mapper.rule);
+                break;
+            }
+        }
+    }
+}
+
+static NumberSlice word_structure(Heap *heap, const ChartMapping *mapping, Slice word) {
+    Context *context = arena_context(heap->arena);
+    heap_clear(heap);
+    Address root = heap_add_variable(heap);
+    const Symbol text = string_symbol(context, heap->types, symbol_intern(context, word.start, word.length));
+    const Address rest = put_first(heap, heap_require_path(heap, root, mapping->word), heap_add(heap, make_cell(CELL_ATOM, text)));
+    if (rest == NONE || !heap_unify(heap, rest, heap_add_type(heap, mapping->null))) {
+        fail(context, FAILURE_ERROR, mapping->word_rules.items->location, "the path for words cannot hold a list of strings");
+    }
+    return keep_snapshot(heap->arena, heap, &(Numbers){&root, 1, 1});
+}
+
+Slice map_words(Arena *arena, const ChartMapping *mapping, Slice words) {
+    MappedLattice lattice = {.heap = heap_create(arena, &mapping->store->choices, mapping->store->types)};
+    vector_push(arena, &lattice.places, 0);
+    for (Slice word; slice_next_word(&words, &word); lattice.end++) {
+        const MappedItem item = {lattice.end, lattice.end + 1, word_structure(&lattice.heap, mapping, word), false};
+        vector_push(arena, &lattice.items, item);
+        vector_push(arena, &lattice.places, item.to);
+    }
+    map_lattice(&lattice, &mapping->word_rules);
+
+    Queued *order = arena_array(arena, Queued, lattice.items.count);
+    for (uint32_t i = 0; i < lattice.items.count; i++) {
+        order[i] = (Queued){-lattice.places.items[lattice.items.items[i].from], i};
+    }
+    queued_sort(order, lattice.items.count);
+    Text text = {.arena = arena};
+    for (uint32_t i = 0; i < lattice.items.count; i++) {
+        const MappedItem *item = &lattice.items.items[order[i].number];
+        Heap *heap = &lattice.heap;
+        Numbers strings = {0};
+        if (!item->is_removed) {
+            list_typed_elements(heap, heap_find_path(heap, snapshot_load(heap, item->snapshot), mapping->word), &strings);
+        }
+        for (uint32_t j = 0; j < strings.count; j++) {
+            text_add(&text, text.count > 0 ? " " : "");
+            text_append(&text, heap_string(heap, strings.items[j]));
+        }
+    }
+    return text_slice(&text);
 }
