@@ -154,6 +154,8 @@ libcore_la_SOURCES = \
 	runtime/chart/goals.c \
 	runtime/chart/goals.h \
 	runtime/chart/group.c \
+	runtime/chart/idioms.c \
+	runtime/chart/idioms.h \
 	runtime/chart/input.c \
 	runtime/chart/input.h \
 	runtime/chart/lookup.c \

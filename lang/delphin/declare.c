@@ -228,6 +228,9 @@ static void declare_instance(Declarer *declarer, const Definition *definition) {
     case STATUS_OUTPUT_RULE:
  declare_setting(declarer->tdl, SETTING_MAP_WORDS, definition);
  break;
+    case STATUS_IDIOM:
+ declare_setting(declarer->tdl, SETTING_IDIOM, definition);
+ break;
     case STATUS_TRIGGER:
         declare_setting(declarer->tdl, SETTING_TRIGGER, definition);
         break;

@@ -298,4 +298,5 @@ void tdl_read_configuration(Tdl *tdl, const Source *source) {
         include(tdl, tdl->inclusions.items[i]);
     }
     include_option(tdl, "generation-trigger-rules", STATUS_TRIGGER);
+    include_option(tdl, "idiom-rules", STATUS_IDIOM);
 }

@@ -226,14 +226,34 @@ static void read_ignored(Tdl *tdl, const Source *source) {
     }
 }
 
-static void warn_of_unused(const Tdl *tdl) {
-    static const char *const unused[] = {"generation-fixup-rules", "idiom-rules",
-                                         "chart-dependencies", "spanning-only-rules"};
-    for (size_t i = 0; i < COUNT_OF(unused); i++) {
-        if (tdl_option(tdl, unused[i]) != NULL) {
-            warn(tdl->context, tdl_option(tdl, unused[i])->location, "vlot does not apply %s",
-                 unused[i]);
+static void declare_filters(Tdl *tdl) {
+    const Option *spanning = tdl_option(tdl, "spanning-only-rules");
+    const Option *paths = tdl_option(tdl, "chart-dependencies");
+    const Option *idioms = tdl_option(tdl, "non-idiom-root");
+    Symbols names = {0};
+    for (uint32_t i = 0; spanning != NULL && i < spanning->values.count; i++) {
+        const Definition *rule = tdl_find(tdl, spanning->values.items[i], false);
+        if (rule != NULL) {
+            vector_push(tdl->scratch, &names, rule->name);
         }
+    }
+    if (names.count > 0) {
+        tdl_set(tdl, SETTING_SPANNING, spanning->location, names.items, names.count);
+    }
+    names.count = 0;
+    for (uint32_t i = 0; paths != NULL && i < paths->values.count; i++) {
+        Text path = {.arena = tdl->scratch};
+        Slice features = symbol_slice(tdl->context, tdl_feature_name(tdl->context, paths->values.items[i]));
+        for (Slice feature; slice_next_word(&features, &feature);) {
+            text_format(&path, "%s%.*s", path.count == 0 ? "" : ".", (int)feature.length, feature.start);
+        }
+        vector_push(tdl->scratch, &names, symbol_of(tdl->context, text_string(&path)));
+        if (i % 2 == 1) {
+            tdl_set(tdl, SETTING_DEPENDS, paths->location, names.items + i - 1, 2);
+        }
+    }
+    if (idioms != NULL) {
+        tdl_set(tdl, SETTING_IDIOMATIC, idioms->location, &(Symbol){symbol_of(tdl->context, "[_-]i$")}, 1);
     }
 }
 
@@ -260,5 +280,8 @@ void tdl_declare_options(Tdl *tdl) {
     read_files(tdl, "generation-ignore-lexemes", read_ignored);
     read_files(tdl, "generation-ignore-rules", read_ignored);
     read_files(tdl, "generation-ignore-signs", read_ignored);
-    warn_of_unused(tdl);
+    declare_filters(tdl);
+    if (tdl_option(tdl, "generation-fixup-rules") != NULL) {
+        warn(tdl->context, tdl_option(tdl, "generation-fixup-rules")->location, "vlot does not apply generation-fixup-rules");
+    }
 }

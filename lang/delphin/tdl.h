@@ -24,6 +24,7 @@ typedef enum {
     STATUS_FILTER,
     STATUS_OUTPUT_RULE,
     STATUS_TRIGGER,
+    STATUS_IDIOM,
 } Status;
 
 typedef struct {

@@ -261,7 +261,7 @@ static bool add_regex(BodyReader *reader, Symbol pattern) {
 
 static bool add_string(BodyReader *reader, Symbol string) {
     const char *text = symbol_text(reader->tdl->context, string);
-    if (reader->status == STATUS_TRIGGER && text[0] == '~') {
+    if (reader->status >= STATUS_TRIGGER && text[0] == '~') {
         return add_regex(reader, symbol_of(reader->tdl->context, text + 1));
     }
     term_add(reader->builder, &(Term){TERM_CONSTANT, TERM_CLOSED, string, 1});

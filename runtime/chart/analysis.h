@@ -85,6 +85,7 @@ typedef struct {
      * unasked, a second list follows that has NONE for those. */
     uint32_t matches;
     uint16_t match_count;
+    bool is_spanning; /* as its rule is */
     bool is_doubtful; /* it has looked at a hidden value */
     RuleId stuck;     /* a rule whose test can no longer run, or NONE */
 } Outcome;
@@ -103,6 +104,7 @@ typedef struct {
     uint64_t *were_said;        /* those of them that some item said */
     VECTOR(Fragment) fragments; /* the fewest that cover a sentence without a parse */
     uint64_t steps;
+    Numbers idioms; /* of the grammar's, those for which the input has the words */
     Symbols open_words;    /* of the input, that some open entry takes */
     Symbols unknown_words; /* that nothing takes */
     Symbols dropped_marks; /* of punctuation in the input, that the grammar lacks */

@@ -33,6 +33,7 @@ static void begin(Scorer *scorer, Arena *arena) {
         arena, arena, again,
         input_create(arena, searched->grammar, searched->kind, searched->input, options->omissions),
         options);
+    categoriser->combiner->idioms = searched->idioms;
 }
 
 static bool says_the_same(const Analysis *first, const Outcome *own, const Analysis *second,

@@ -107,6 +107,17 @@ static bool is_of_use(const Chart *chart, StateId number, VertexId from) {
     return expected == NULL || bits_has(expected, state->key);
 }
 
+static bool is_whole_input(Chart *chart, const Extent *extent) {
+    return chart->lattice == NULL || chart->coverage->finish(chart, extent) > -INFINITY;
+}
+
+/* Spares the unifications of a rule that must span the input, where it cannot. */
+static bool may_span(Chart *chart, DottedId dotted, const Extent *extent) {
+    const CompiledGrammar *grammar = chart->grammar;
+    return !grammar->dotted_rules.items[dotted].is_spanning || chart->lattice == NULL || has_gaps(grammar) ||
+           (index_get(&grammar->children, dotted).count > 0 ? extent->from == 0 : is_whole_input(chart, extent));
+}
+
 static void apply(Chart *chart, Range outcomes, Extent daughters, ItemId left, ItemId right) {
     spend(chart, 10 * (uint64_t)outcomes.count);
     for (OutcomeId i = outcomes.first; i < outcomes.first + outcomes.count; i++) {
@@ -117,7 +128,7 @@ static void apply(Chart *chart, Range outcomes, Extent daughters, ItemId left, I
                                         : chart->coverage->complete(chart, outcome, &extent);
         if (encounter != MET_BUILT && chart->lattice == NULL) {
             trace(chart, encounter, left, right, outcome->dotted, i, NONE);
-        } else if (encounter == MET_BUILT && is_of_use(chart, outcome->state, extent.from)) {
+        } else if (encounter == MET_BUILT && is_of_use(chart, outcome->state, extent.from) && (!outcome->is_spanning || is_whole_input(chart, &extent))) {
             derive(chart, outcome->state, extent, (ChartEdge){i, left, right, NONE});
         }
     }
@@ -140,6 +151,10 @@ static void begin_rules(Chart *chart, Group *group, const Member *member) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < group->openings.count; i++) {
         Opening opening = group->openings.items[i];
+        if (!may_span(chart, opening.dotted, &member->extent)) {
+            group->openings.items[kept++] = opening;
+            continue;
+        }
         if (opening.outcomes.first == NONE) {
             opening.outcomes = combine(chart->combiner, opening.dotted, NONE, group->state);
         }
@@ -172,6 +187,9 @@ static void meet_group(Chart *chart, const Group *group, const Member *member, c
         Extent joined;
         const bool fits = join(chart, expectation, left, right, &joined);
         if (!fits && (!chart->is_traced || chart->lattice != NULL)) {
+            continue;
+        }
+        if (chart->grammar->has_spanning_rules && !may_span(chart, chart->combiner->expectations.items[expectation].dotted, &joined)) {
             continue;
         }
         if (outcomes.first == NONE) {

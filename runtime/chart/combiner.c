@@ -260,15 +260,21 @@ void hide_own_lists(Combiner *combiner) {
 static void complete_rule(Combiner *combiner, uint32_t number) {
     const CompiledRule *rule = &combiner->grammar->rules.items[number];
     begin_outcome(combiner, rule->last_dotted, number);
+    combiner->outcome.is_spanning = rule->is_spanning;
     if (rule->is_bare && combiner->matcher.heap.cells.count == 0) {
         add_bare_outcome(combiner, NONE, rule->key);
         return;
     }
-    if (!build_rule(combiner, number)) {
+    if ((rule->is_idiomatic && combiner->idioms.count == 0) || !build_rule(combiner, number)) {
+        return;
+    }
+    const bool has_idioms = combiner->idioms.count > 0 && number != GOAL_RULE;
+    const Address own = rule->own != NONE && (has_idioms || combiner->input->mrs != NULL) ? build(combiner, rule->own) : NONE;
+    if (has_idioms && !mrs_note_idioms(combiner, own)) {
         return;
     }
     if (combiner->input->mrs != NULL) {
-        mrs_say(combiner, rule->own == NONE ? NONE : build(combiner, rule->own));
+        mrs_say(combiner, own);
     } else if (combiner->input->kind == INPUT_MEANING && rule->predicate_count > 0) {
         say_predicates(combiner);
     } else {

@@ -61,6 +61,7 @@ typedef struct {
     Table known_ranges;        /* by want and state */
     VECTOR(Range) ranges;
     uint64_t steps;
+    Numbers idioms; /* of which the input has the words */
 
     /* The combination at hand. */
     Matcher matcher;

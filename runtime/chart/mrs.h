@@ -52,6 +52,9 @@ bool mrs_unify_value(Heap *heap, const MrsInput *input, Address address, const T
 /* In mrs_say.c: calls `settle` for each way in which the input has what the rule at hand adds. */
 void mrs_say(Combiner *combiner, Address own_lists);
 
+/* Also there: `await_idioms` for what the rule at hand adds. */
+bool mrs_note_idioms(Combiner *combiner, Address own_lists);
+
 /* In mrs_variables.c. The same, but a variable gets only its label, and a constant is awaited. */
 bool mrs_label_value(Combiner *combiner, Address address, const Term *value);
 

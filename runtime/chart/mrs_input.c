@@ -1,6 +1,7 @@
 /* Prepares an MRS for generation: its variables, its bag, and the entries that it triggers. */
 #include "runtime/base/diagnostic.h"
 #include "runtime/chart/mrs.h"
+#include "runtime/grammar/patterns.h"
 #include "runtime/grammar/triggers.h"
 #include "runtime/term/snapshot.h"
 
@@ -159,50 +160,6 @@ static void add_relation(MrsPreparer *preparer, const Term *relation) {
     preparer->input->relation_count++;
 }
 
-static bool passes(MrsPreparer *preparer, const TriggerTest *test, Address relation) {
-    Heap *heap = &preparer->heap;
-    const Address value = heap_find_path(heap, relation, test->path);
-    if (value == NONE) {
-        return false;
-    }
-    const TypeId type = heap_type(heap, value);
-    if (test->regex != NULL) {
-        const Slice string = heap_string(heap, value);
-        return regex_next(test->regex,
-                          string.start != NULL
-                              ? string
-                              : symbol_slice(preparer->context, heap->types->items[type].name),
-                          &(RegexMatch){.count = 0});
-    }
-    return test->is_exact ? type == test->type : type_subsumes(heap->types, test->type, type);
-}
-
-/* The input's relations are on the heap, at `relations`. */
-static bool finds_context(MrsPreparer *preparer, const Trigger *trigger, Address context,
-                          uint32_t next, Numbers *relations) {
-    Heap *heap = &preparer->heap;
-    if (next == trigger->relations.items[0]) {
-        return true;
-    }
-    const HeapMark mark = heap_mark(heap);
-    bool is_found = false;
-    for (uint32_t i = 0; i < relations->count && !is_found; i++) {
-        const Address relation = relations->items[i];
-        spend_work(preparer->context, 20);
-        is_found = relation != NONE;
-        for (uint32_t j = 0; j < trigger->tests.count && is_found; j++) {
-            is_found = trigger->tests.items[j].relation != next ||
-                       passes(preparer, &trigger->tests.items[j], relation);
-        }
-        relations->items[i] = NONE;
-        is_found = is_found && heap_unify(heap, context + next, relation) &&
-                   finds_context(preparer, trigger, context, next + 1, relations);
-        relations->items[i] = relation;
-        heap_undo(heap, mark);
-    }
-    return is_found;
-}
-
 static Address build_relation(MrsPreparer *preparer, const Term *relation) {
     Heap *heap = &preparer->heap;
     const Address node = heap_add_variable(heap);
@@ -227,7 +184,7 @@ static Address build_relation(MrsPreparer *preparer, const Term *relation) {
 
 static void add_triggered(MrsPreparer *preparer) {
     Heap *heap = &preparer->heap;
-    const Triggers *triggers = preparer->grammar->triggers;
+    const MrsPatterns *triggers = preparer->grammar->triggers;
     Numbers relations = {0};
     heap_clear(heap);
     for_each_child (member, preparer->mrs) {
@@ -236,15 +193,11 @@ static void add_triggered(MrsPreparer *preparer) {
             vector_push(preparer->arena, &relations, relation);
         }
     }
-    const HeapMark mark = heap_mark(heap);
-    for (const Trigger *trigger = triggers->items; trigger < triggers->items + triggers->count;
-         trigger++) {
-        if (finds_context(preparer, trigger, snapshot_load(heap, trigger->relations), 0,
-                          &relations)) {
-            term_add_leaf(&preparer->bag, TERM_CONSTANT, trigger->key);
-        }
-        heap_undo(heap, mark);
-    }
+for (uint32_t i = 0; i < triggers->count; i++) {
+if (mrs_pattern_matches(heap, &triggers->items[i], &relations, NONE)) {
+term_add_leaf(&preparer->bag, TERM_CONSTANT, triggers->items[i].key);
+}
+}
 }
 
 /* Where the grammar's own LTOP stands below a new top, the constraint between them is no member. */

@@ -1,4 +1,5 @@
 /* Matches the relations and constraints that a rule adds against those of the input. */
+#include "runtime/chart/idioms.h"
 #include "runtime/chart/mrs.h"
 #include "runtime/grammar/rule_graph.h"
 
@@ -173,9 +174,31 @@ static Address take_list(Heap *heap, Address lists, Numbers *elements) {
     return lists + 3;
 }
 
-void mrs_say(Combiner *combiner, Address own_lists) {
+/* Lists in `predicates` what the rule at hand adds, and gives where each list ends. */
+static void list_own_members(Combiner *combiner, Address own_lists, uint32_t *ends) {
     Heap *heap = &combiner->matcher.heap;
     const MrsLayout *layout = combiner->grammar->mrs;
+    const CompiledRule *rule = &combiner->grammar->rules.items[combiner->outcome.rule];
+    const Address meaning = rule->declaration->is_entry && !rule->is_helper ? heap_find_path(heap, combiner->mother, layout->path) : NONE;
+    combiner->predicates.count = 0;
+    for (MrsList list = 0; list < MRS_LISTS; list++) {
+        if (own_lists != NONE) {
+            own_lists = take_list(heap, own_lists, &combiner->predicates);
+        } else {
+            mrs_read_list(heap, layout, meaning, list, &combiner->predicates);
+        }
+        ends[list] = combiner->predicates.count;
+    }
+}
+
+bool mrs_note_idioms(Combiner *combiner, Address own_lists) {
+    uint32_t ends[MRS_LISTS];
+    list_own_members(combiner, own_lists, ends);
+    return await_idioms(combiner, (NumberSlice){combiner->predicates.items, ends[MRS_HCONS]});
+}
+
+void mrs_say(Combiner *combiner, Address own_lists) {
+    Heap *heap = &combiner->matcher.heap;
     const CompiledRule *rule = &combiner->grammar->rules.items[combiner->outcome.rule];
     Numbers *own = &combiner->predicates;
     combiner->matches.count = own->count = 0;
@@ -183,27 +206,14 @@ void mrs_say(Combiner *combiner, Address own_lists) {
         say_top(combiner);
         return;
     }
-    const Address meaning = rule->declaration->is_entry && !rule->is_helper
-                                ? heap_find_path(heap, combiner->mother, layout->path)
-                                : NONE;
     uint32_t ends[MRS_LISTS];
-    for (MrsList list = 0; list < MRS_LISTS; list++) {
-        if (own_lists != NONE) {
-            own_lists = take_list(heap, own_lists, own);
-        } else {
-            mrs_read_list(heap, layout, meaning, list, own);
-        }
-        ends[list] = own->count;
+    list_own_members(combiner, own_lists, ends);
+    for (uint32_t i = ends[MRS_HCONS]; i < ends[MRS_ICONS] && combiner->input->mrs->icons.count > 0; i++) {
+        vector_push(combiner->arena, &combiner->pendings, (Pending){PENDING_ICONS, 0, 0, own->items[i]});
     }
-    for (uint32_t i = ends[MRS_HCONS]; i < ends[MRS_ICONS] && combiner->input->mrs->icons.count > 0;
-         i++) {
-        vector_push(combiner->arena, &combiner->pendings,
-                    (Pending){PENDING_ICONS, 0, 0, own->items[i]});
-    }
-    heap->has_doubt |=
-        (rule->lost_lists & ~(combiner->pendings.count > 0 ? 0 : 1U << MRS_ICONS)) != 0;
+    heap->has_doubt |= (rule->lost_lists & ~(combiner->pendings.count > 0 ? 0 : 1U << MRS_ICONS)) != 0;
     own->count = ends[MRS_HCONS];
-    const bool is_untriggered = meaning != NONE && ends[MRS_RELS] == 0 &&
+    const bool is_untriggered = rule->declaration->is_entry && !rule->is_helper && ends[MRS_RELS] == 0 &&
                                 input_mentions(combiner->input, rule->rarest_symbol).count == 0;
     if (!is_untriggered) {
         hide_own_lists(combiner);

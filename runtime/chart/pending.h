@@ -16,6 +16,7 @@ typedef enum {
     PENDING_VALUE,     /* what stands where the input has a variable that it has elsewhere too */
     PENDING_ICONS,     /* a constraint on individuals that the input MRS may ask for */
     PENDING_CONSTANT,  /* a value in a relation, which is not yet as specific as that MRS has it */
+    PENDING_IDIOM, /* a relation that can be part of an idiom; the subject tells if it must */
 } PendingKind;
 
 typedef struct {

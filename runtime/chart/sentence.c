@@ -46,6 +46,26 @@ static const uint64_t *find_open_tokens(Combiner *combiner, const InputLattice *
     return open;
 }
 
+/* An entry with a value at the first path needs one whose value at the second is compatible. */
+static void check_dependency(MappedLattice *entries, const NumberSlice *paths) {
+    const Types *types = entries->heap.types;
+    Numbers offered = {0};
+    for (uint32_t side = 2; side-- > 0;) {
+        for (MappedItem *item = entries->items.items; item < entries->items.items + entries->items.count; item++) {
+            const Heap entry = snapshot_view(types, item->snapshot);
+            const Cell value = item->is_removed ? NONE : heap_peek(&entry, 0, paths[side]);
+            if (value != NONE && side == 1 && !numbers_contain(&offered, value)) {
+                vector_push(entries->heap.arena, &offered, value);
+            }
+            bool is_met = value == NONE || side == 1;
+            for (uint32_t i = 0; i < offered.count && !is_met; i++) {
+                is_met = cells_may_unify(types, value, offered.items[i]);
+            }
+            item->is_removed |= !is_met;
+        }
+    }
+}
+
 static void filter_entries(Chart *chart, const InputLattice *words) {
     Combiner *combiner = chart->combiner;
     const CompiledGrammar *grammar = chart->grammar;
@@ -72,7 +92,12 @@ static void filter_entries(Chart *chart, const InputLattice *words) {
                                      false});
         }
     }
-    map_lattice(&mapped, &grammar->mapping->entry_rules);
+    if (grammar->mapping != NULL) {
+        map_lattice(&mapped, &grammar->mapping->entry_rules);
+    }
+    for (uint32_t i = 0; i < grammar->dependencies.count; i += 2) {
+        check_dependency(&mapped, &grammar->dependencies.items[i]);
+    }
     combiner->matcher.heap.new_choices = mapped.heap.new_choices;
     for (uint32_t i = 0; i < states.count; i++) {
         const MappedItem *item = &mapped.items.items[i];
@@ -122,7 +147,7 @@ Chart *chart_of_tokens(Combiner *combiner, const InputLattice *tokens) {
                                 words.automaton->finals.count);
     chart->lattice = words.automaton;
     chart->positions = words.positions;
-    if (grammar->mapping != NULL && grammar->mapping->entry_rules.count > 0 &&
+    if (((grammar->mapping != NULL && grammar->mapping->entry_rules.count > 0) || grammar->dependencies.count > 0) &&
         combiner->analysis->unknown_words.count == 0) {
         filter_entries(chart, &words);
     }

@@ -7,6 +7,7 @@
 #include "runtime/chart/combiner.h"
 
 #include "runtime/chart/goals.h"
+#include "runtime/chart/idioms.h"
 #include "runtime/chart/mrs.h"
 #include "runtime/term/reader.h"
 
@@ -206,6 +207,8 @@ static bool settle_pending(Settlement *settlement, const Pending *pending) {
     case PENDING_APPEND:
         settle_append(settlement, pending);
         break;
+    case PENDING_IDIOM:
+        break; /* these are settled together */
     case PENDING_ICONS:
     case PENDING_CONSTANT:
         break; /* these wait for the snapshot */
@@ -238,6 +241,7 @@ static bool settle_pendings(Combiner *combiner) {
         holds = settle_pending(&settlement, &pendings->items[i]);
     }
     holds = holds && (settlement.goals.count == 0 || settle_goals(&settlement));
+    holds = holds && (combiner->idioms.count == 0 || settle_idioms(combiner, scratch));
     arena_close(scratch);
     spend_steps(combiner->context, &combiner->steps, 100 * (uint64_t)pendings->count);
     return holds;

@@ -63,10 +63,42 @@ static void read_settings(CompiledGrammar *grammar, Arena *arena) {
     grammar->needs_rule = last_setting(settings, SETTING_NEEDS_RULE) != NULL;
     grammar->unasked = setting_names(arena, settings, SETTING_UNASKED);
     grammar->mrs = mrs_layout_create(arena, settings, grammar->store.types);
-    grammar->triggers = triggers_create(arena, settings, &grammar->store, grammar->mrs);
+    grammar->triggers = mrs_patterns_create(arena, settings, SETTING_TRIGGER, &grammar->store, grammar->mrs);
+    for_each_setting (setting, settings, SETTING_DEPENDS) {
+        for (uint32_t i = 0; i < 2; i++) {
+            const NumberSlice path = path_of_text(arena, symbol_slice(arena_context(arena), setting_part(setting, i)->symbol));
+            vector_push(arena, &grammar->dependencies, path);
+            check_path(arena, grammar->store.types, path, setting->location);
+        }
+    }
     grammar->mapping = chart_mapping_create(arena, settings, &grammar->store);
     if (grammar->mapping != NULL && grammar->mapping->word_rules.count > 0) {
  grammar->text.mapping = grammar->mapping; }
+}
+
+static void read_idioms(CompiledGrammar *grammar, Arena *arena) {
+    const Settings *settings = &grammar->source->settings;
+    const Setting *own = last_setting(settings, SETTING_IDIOMATIC);
+    if (own == NULL) {
+        return;
+    }
+    if (grammar->mrs == NULL) {
+        diagnose(arena_context(arena), own->location, "only a grammar with `set mrs` has idioms");
+        return;
+    }
+    grammar->idioms = mrs_patterns_create(arena, settings, SETTING_IDIOM, &grammar->store, grammar->mrs);
+    grammar->idiomatic = regex_compile(arena, symbol_slice(arena_context(arena), setting_part(own, 0)->symbol), own->location);
+    grammar->rule_predicates.arena = arena;
+    for (uint32_t i = 0; i < grammar->rules.count && grammar->idiomatic != NULL; i++) {
+        CompiledRule *rule = &grammar->rules.items[i];
+        for (uint32_t j = 1; rule->predicates != NULL && j < rule->predicates->size; j++) {
+            const Term *need = &rule->predicates[j];
+            rule->is_idiomatic |= need->flags == NEED_PREDICATE && is_idiomatic_key(grammar, need->symbol);
+            if (!rule->declaration->is_entry) {
+                *table_at(&grammar->rule_predicates, need->symbol, 0) = true;
+            }
+        }
+    }
 }
 
 CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
@@ -90,6 +122,7 @@ CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
     survey_names(grammar, arena, scratch, &flat);
     find_gapped_keys(grammar, arena, scratch, &flat);
     RuleCompiler *compiler = compile_rules(grammar, arena, scratch, &flat);
+    read_idioms(grammar, arena);
     fail_if_diagnosed(context);
     check_start(grammar, context);
     build_indexes(grammar, arena, scratch);

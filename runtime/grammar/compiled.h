@@ -37,6 +37,7 @@ typedef struct {
     YieldId yield;    /* over the row before it and its own daughter; see yield_of_step */
     RuleId some_rule; /* that passes through here, for messages */
     bool is_apart;    /* the daughter need not begin where that row's first component ends */
+    bool is_spanning; /* all its rules are */
     bool is_bare;     /* a word or just a name: its key decides, and no bytecode need run */
 } DottedRule;
 
@@ -56,6 +57,8 @@ typedef struct {
     Symbol first_word, rarest_symbol; /* what an input must have for the rule to be of use */
     bool is_helper, is_promotion;
     bool is_parse_only;
+    bool is_spanning;  /* in parsing, it must cover the whole input */
+    bool is_idiomatic; /* one of its own predicates is */
     bool carries;       /* some part of it is left out under the restrictor */
     uint8_t lost_lists; /* there: a bit for each MrsList of which it may drop a daughter's part */
     bool is_bare;       /* the mother is just a name, and there is nothing else to do */
@@ -80,7 +83,10 @@ typedef struct CompiledGrammar {
     struct CompiledGrammar *restricted;
     const MrsLayout *mrs; /* these may be NULL */
     const struct ChartMapping *mapping;
-    const struct Triggers *triggers;
+    const struct MrsPatterns *triggers, *idioms;
+    const Regex *idiomatic; /* which the keys of some predicates match; NULL where `idioms` is */
+    Table rule_predicates;  /* then the keys of those that rules add, and not entries */
+    VECTOR(NumberSlice) dependencies; /* two paths for each; see `set depends` */
     TextRules text;
     Spelling spelling;
     Table unasked; /* the names of the predicates that generation may add */
@@ -103,7 +109,7 @@ typedef struct CompiledGrammar {
     bool has_open_names; /* some category's name is a variable or a choice */
     bool has_one_key;    /* the same, in a grammar with types */
     bool needs_rule;     /* an entry alone is no sentence */
-    bool has_predicates, has_companions;
+    bool has_predicates, has_companions, has_spanning_rules;
     bool has_formulas; /* values that formula.h reduces */
 
     Index children,
@@ -145,6 +151,10 @@ static inline bool is_lexical_key(const CompiledGrammar *grammar, KeyId key) {
 /* Whether a token can be something other than the word with its spelling. */
 static inline bool needs_lookup(const CompiledGrammar *grammar) {
     return has_lexical_level(grammar) || grammar->text.ignores_case;
+}
+
+static inline bool is_idiomatic_key(const CompiledGrammar *grammar, Symbol key) {
+    return regex_next(grammar->idiomatic, symbol_slice(arena_context(grammar->source->arena), key), &(RegexMatch){.count = 0});
 }
 
 static inline NameUse name_use(const CompiledGrammar *grammar, Symbol symbol) {

@@ -117,13 +117,13 @@ static void add_promotion(LexicalLevel *level, KeyId key) {
 
 void add_lexical_level(CompiledGrammar *grammar, Arena *arena, Arena *scratch, FlatRules *rules) {
     LexicalLevel level = {arena_context(arena), arena, scratch, grammar, rules, {.arena = scratch}};
-    const bool has_tokens = last_setting(&grammar->source->settings, SETTING_TOKENS) != NULL;
+    const bool filters_entries = grammar->mapping != NULL || grammar->dependencies.count > 0;
     const uint32_t count = rules->count;
     grammar->first_lexical_key = grammar->keys.count;
     grammar->lexical_keys = arena_array(arena, KeyId, grammar->keys.count);
     check_affixes(&level);
     for (const FlatRule *rule = rules->items; rule < rules->items + count; rule++) {
-        if (rule->declaration->is_lexical || (has_tokens && rule->declaration->is_entry)) {
+        if (rule->declaration->is_lexical || (filters_entries && rule->declaration->is_entry)) {
             make_lexical(&level, rule->mother, rule->declaration->location);
         }
         if (rule->declaration->is_lexical) {

@@ -2,6 +2,7 @@
 
 #include "runtime/base/diagnostic.h"
 #include "runtime/grammar/property_map.h"
+#include "runtime/term/mrs.h"
 #include "runtime/term/snapshot.h"
 
 TypeDeclarations with_label_feature(Arena *arena, const TypeDeclarations *types,
@@ -26,18 +27,6 @@ TypeDeclarations with_label_feature(Arena *arena, const TypeDeclarations *types,
         vector_push(arena, &all, arena_copy(arena, &label, sizeof label));
     }
     return all;
-}
-
-static void check_path(Arena *arena, const Types *types, NumberSlice path, Location location) {
-    Context *context = arena_context(arena);
-    for (uint32_t i = 0; i < path.count; i++) {
-        if (feature_introducer(types, path.items[i]) == TOP_TYPE) {
-            diagnose(context, locate_name(context, location, path.items[i]),
-                     "the meanings need a feature '%s', but there is none%s",
-                     symbol_text(context, path.items[i]),
-                     advise_on_feature(arena, types, path.items[i]));
-        }
-    }
 }
 
 const MrsLayout *mrs_layout_create(Arena *arena, const Settings *settings, const Types *types) {
@@ -121,4 +110,14 @@ Symbol mrs_trigger_key(Context *context, Symbol entry) {
         symbol_of(context, format_string(scratch, "(entry %s)", entry == NO_SYMBOL ? "" : name));
     arena_close(scratch);
     return key;
+}
+
+Symbol mrs_key_of_relation(Heap *heap, const MrsLayout *layout, Address relation) {
+    Context *context = arena_context(heap->arena);
+    const Address name = heap_find_feature(heap, relation, layout->predicate);
+    const TypeId type = name == NONE ? TOP_TYPE : heap_type(heap, name);
+    if (type == TOP_TYPE || (type == heap->types->string && heap_name(heap, name) == NO_SYMBOL)) {
+        return NO_SYMBOL;
+    }
+    return mrs_predicate_key(context, type == heap->types->string ? string_text(context, heap->types, heap_name(heap, name)) : heap->types->items[type].name);
 }

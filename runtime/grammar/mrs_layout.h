@@ -37,6 +37,12 @@ const MrsLayout *mrs_layout_create(Arena *arena, const Settings *settings, const
 Address mrs_read_list(Heap *heap, const MrsLayout *layout, Address meaning, MrsList list,
                       Numbers *elements);
 
+/* The key of the relation's predicate, or NO_SYMBOL where that is open. */
+Symbol mrs_key_of_relation(Heap *heap, const MrsLayout *layout, Address relation);
+
+/* Among what a rule needs of an input, this flag tells a predicate's key from other symbols. */
+enum { NEED_PREDICATE = 4 };
+
 /* The symbol that an input must mention for an entry without relations to be used. */
 Symbol mrs_trigger_key(Context *context, Symbol entry);
 

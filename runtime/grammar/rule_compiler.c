@@ -27,7 +27,7 @@ struct RuleCompiler {
     uint32_t *bare_programs; /* by key; 0 where none is known, else the program plus one */
     Table dotted_after;      /* by parent and step */
     Table arranged_steps;    /* by program and yield; a step without a yield is just its program */
-    Table parse_only;
+    Table parse_only, spanning;
     Numbers path;      /* the dotted rules of the rule at hand */
     uint32_t position; /* in `path`, of the part at hand */
     Numbers first_use; /* by register: the position in `path` */
@@ -314,6 +314,7 @@ static CompiledRule rule_outline(RuleCompiler *compiler, const FlatRule *flat) {
         .first_word = begins_with_word ? flat->daughters[1].symbol : NO_SYMBOL,
         .is_helper = flat->is_helper,
         .is_promotion = flat->role == ROLE_PROMOTION,
+        .is_spanning = !flat->is_helper && table_get(&compiler->spanning, flat->declaration->name, 0) != NONE,
         .is_parse_only = table_get(&compiler->parse_only, flat->declaration->name, 0) != NONE,
     };
 }
@@ -325,9 +326,14 @@ static void compile_rule(RuleCompiler *compiler, const FlatRule *flat, uint32_t 
         return;
     }
     CompiledRule rule = rule_outline(compiler, flat);
+    compiler->grammar->has_spanning_rules |= rule.is_spanning;
     rule.family = family;
     rule.family_size = size;
     compile_daughters(compiler, flat);
+    for (uint32_t i = 0; i < compiler->path.count; i++) {
+        DottedRule *dotted = &compiler->grammar->dotted_rules.items[compiler->path.items[i]];
+        dotted->is_spanning = rule.is_spanning && (dotted->is_spanning || dotted->some_rule == compiler->grammar->rules.count);
+    }
     rule.last_dotted = compiler->path.count == 0 ? DOTTED_ROOT : vector_last(&compiler->path);
     if (compiler->shared == NULL) {
         compile_rest_of_terms(compiler, flat, &rule);
@@ -399,6 +405,7 @@ RuleCompiler *compile_rules(CompiledGrammar *grammar, Arena *arena, Arena *scrat
         .bare_programs = arena_array(scratch, uint32_t, grammar->keys.count),
         .dotted_after = {.arena = scratch},
         .arranged_steps = {.arena = scratch},
+        .spanning = setting_names(scratch, &grammar->source->settings, SETTING_SPANNING),
         .parse_only = setting_names(scratch, &grammar->source->settings, SETTING_PARSE_ONLY),
     };
     if (grammar->store.types == NULL) {
@@ -434,9 +441,10 @@ CompiledGrammar *restricted_twin(RuleCompiler *compiler) {
         index_build_sets(arena, &compiler->restricted_live, twin->dotted_rules.count);
     for (uint32_t i = 0; i < compiler->restricted_rules.count; i++) {
         const RestrictedRule *own = &compiler->restricted_rules.items[i];
-        const Symbol rarest = twin->rules.items[own->number].rarest_symbol;
+    const CompiledRule whole = twin->rules.items[own->number];
         twin->rules.items[own->number] = own->rule;
-        twin->rules.items[own->number].rarest_symbol = rarest;
+        twin->rules.items[own->number].rarest_symbol = whole.rarest_symbol;
+twin->rules.items[own->number].is_idiomatic = whole.is_idiomatic;
     }
     for (uint32_t i = 0; i < compiler->restricted_programs.count; i++) {
         const Pair own = compiler->restricted_programs.items[i];

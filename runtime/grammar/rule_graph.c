@@ -265,15 +265,10 @@ const Term *rule_graph_needs(RuleGraph *graph, Arena *arena, const Rule *declara
     Term *needs = arena_array(arena, Term, 2 * relations->count + 2);
     needs[0] = (Term){TERM_BAG, 0, NO_SYMBOL, 1};
     for (uint32_t i = 0; i < relations->count; i++) {
-        const Address name = heap_find_feature(heap, relations->items[i], layout->predicate);
+        const Symbol key = mrs_key_of_relation(heap, layout, relations->items[i]);
         const Address constant = heap_find_feature(heap, relations->items[i], layout->constant);
-        const TypeId type = name == NONE ? TOP_TYPE : heap_type(heap, name);
-        if (type != TOP_TYPE &&
-            (type != heap->types->string || heap_name(heap, name) != NO_SYMBOL)) {
-            const Symbol written = type == heap->types->string
-                                       ? string_text(context, heap->types, heap_name(heap, name))
-                                       : heap->types->items[type].name;
-            needs[needs->size++] = (Term){TERM_CONSTANT, 0, mrs_predicate_key(context, written), 1};
+        if (key != NO_SYMBOL) {
+            needs[needs->size++] = (Term){TERM_CONSTANT, NEED_PREDICATE, key, 1};
         }
         if (constant != NONE && heap_name(heap, constant) != NO_SYMBOL) {
             needs[needs->size++] = (Term){

@@ -121,3 +121,14 @@ NumberSlice setting_path(Arena *arena, const Setting *setting, const char *featu
     return path_of_text(
         arena, symbol_slice(context, setting_symbol(context, setting, feature, otherwise)));
 }
+
+void check_path(Arena *arena, const Types *types, NumberSlice path, Location location) {
+    Context *context = arena_context(arena);
+    for (uint32_t i = 0; i < path.count; i++) {
+        if (types == NULL || feature_introducer(types, path.items[i]) == TOP_TYPE) {
+            diagnose(context, locate_name(context, location, path.items[i]),
+                     "this setting needs a feature '%s', but no type has one%s", symbol_text(context, path.items[i]),
+                     types == NULL ? "" : advise_on_feature(arena, types, path.items[i]));
+        }
+    }
+}

@@ -5,7 +5,7 @@
 #ifndef VLOT_GRAMMAR_SETTINGS_H
 #define VLOT_GRAMMAR_SETTINGS_H
 
-#include "runtime/term/term.h"
+#include "runtime/term/types.h"
 
 /* In a shape, `c` is a constant and `t` any term; `+` repeats the last; `[` is for features. */
 #define SETTINGS(X)                                                                                \
@@ -22,6 +22,8 @@
     X(LENIENT_SPELLING, "lenient_spelling", "", "lenient_spelling")                                \
     X(UNASKED, "unasked", "c+", "unasked(tense, number)")                                          \
     X(PARSE_ONLY, "parse_only", "c+", "parse_only(fragment_rule)")                                 \
+    X(SPANNING, "spanning", "c+", "spanning(fragment_rule)") \
+    X(DEPENDS, "depends", "cc", "depends('wants.particle', 'head.particle')") \
     X(NEEDS_RULE, "needs_rule", "", "needs_rule")                                                  \
     X(GENERATION_START, "generation_start", "t", "generation_start(s[+main])")                     \
     X(DAUGHTERS, "daughters", "c+", "daughters(args)")                                             \
@@ -29,6 +31,8 @@
     X(MRS, "mrs", "[", "mrs[path='SYNSEM.LOCAL.CONT']")                                            \
     X(PROPERTY, "property", "t+", "property(<'E.TENSE'>, <TENSE>, '<>'(<past>, <past>))")          \
     X(TRIGGER, "trigger", "t", "trigger(generator_rule[...])")                                     \
+    X(IDIOMATIC, "idiomatic", "c", "idiomatic('_i$')") \
+    X(IDIOM, "idiom", "t", "idiom(idiom_rule[...])") \
     X(TOKENS, "tokens", "[", "tokens[type=token]")                                                 \
     X(MAP_TOKENS, "map_tokens", "t+", "map_tokens(token_mapping_rule[...])")                        \
     X(MAP_WORDS, "map_words", "t+", "map_words(chart_mapping_rule[...])") \
@@ -79,5 +83,8 @@ Symbol setting_symbol(Context *context, const Setting *setting, const char *feat
 NumberSlice setting_path(Arena *arena, const Setting *setting, const char *feature,
                          const char *otherwise);
 NumberSlice path_of_text(Arena *arena, Slice text);
+
+/* Diagnoses each feature that the types lack. They may be NULL. */
+void check_path(Arena *arena, const Types *types, NumberSlice path, Location location);
 
 #endif

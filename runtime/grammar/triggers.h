@@ -1,14 +1,20 @@
 /*
- * Trigger rules say when generation from an MRS may use an entry that has no relations. Such a
- * rule is a description with the entry's name at FLAGS.TRIGGER, and at CONTEXT some relations that
- * must unify with the input's. Where a value is listed in FLAGS.EQUAL or FLAGS.SUBSUME, the input
- * must have that type there, or one below it.
+ * Rules that look for relations in an MRS. Such a rule is a description with a list of relations,
+ * which must unify with some of the meaning's. Where a value is listed in FLAGS.EQUAL or
+ * FLAGS.SUBSUME, the meaning must have that type there, or one below it.
+ *
+ * A *trigger* says when generation may use an entry that has no relations. It has the entry's name
+ * at FLAGS.TRIGGER, and its relations at CONTEXT.
+ *
+ * An *idiom* has its relations at INPUT. A predicate that `set idiomatic` matches may stand in a
+ * meaning only as part of an idiom.
  */
 #ifndef VLOT_GRAMMAR_TRIGGERS_H
 #define VLOT_GRAMMAR_TRIGGERS_H
 
+#include "runtime/base/regex.h"
 #include "runtime/grammar/mrs_layout.h"
-#include "runtime/grammar/patterns.h"
+#include "runtime/term/program.h"
 
 typedef struct {
     uint32_t relation;
@@ -16,20 +22,29 @@ typedef struct {
     TypeId type;
     bool is_exact;
     const Regex *regex; /* or else the value's name must match this */
-} TriggerTest;
+} RelationTest;
 
 typedef struct {
-    Symbol key;            /* of the entry */
-    NumberSlice relations; /* a snapshot with a root for each */
-    VECTOR(TriggerTest) tests;
-} Trigger;
+    Symbol key;            /* of a trigger's entry */
+    NumberSlice relations; /* a snapshot with a root for each, and for each handle constraint */
+    Symbols needs;         /* the keys of its predicates that are strings */
+    VECTOR(RelationTest) tests;
+} MrsPattern;
 
-typedef struct Triggers {
-    Trigger *items;
+typedef struct MrsPatterns {
+    MrsPattern *items;
     uint32_t count, capacity;
-} Triggers;
+} MrsPatterns;
 
-const Triggers *triggers_create(Arena *arena, const Settings *settings, ProgramStore *store,
-                                const MrsLayout *layout);
+/* The triggers, or the idioms. NULL without a layout. */
+const MrsPatterns *mrs_patterns_create(Arena *arena, const Settings *settings, SettingKind kind,
+                                       ProgramStore *store, const MrsLayout *layout);
+
+/*
+ * Whether the pattern matches some of the relations on the heap, among them the one at the position
+ * `required` unless that is NONE. The heap and the list stay as they were.
+ */
+bool mrs_pattern_matches(Heap *heap, const MrsPattern *pattern, Numbers *relations,
+                         uint32_t required);
 
 #endif

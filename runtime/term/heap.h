@@ -280,6 +280,11 @@ static inline TypeId cell_type(const Types *types, Cell cell) {
     }
 }
 
+static inline bool cells_may_unify(const Types *types, Cell left, Cell right) {
+    return left == right || ((cell_tag(left) != CELL_ATOM || cell_tag(right) != CELL_ATOM) &&
+            type_meet(types, cell_type(types, left), cell_type(types, right)) != NONE);
+}
+
 static inline TypeId heap_type(const Heap *heap, Address address) {
     return cell_type(heap->types, heap_value(heap, address));
 }

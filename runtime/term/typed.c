@@ -252,12 +252,8 @@ bool heaps_may_unify(const Heap *left, Address first, const Heap *right, Address
     second = heap_resolve(right, second);
     const Types *types = left->types;
     const Cell cells[] = {left->cells.items[first], right->cells.items[second]};
-    if (cell_tag(cells[0]) == CELL_ATOM && cell_tag(cells[1]) == CELL_ATOM) {
-        return cells[0] == cells[1];
-    }
-    if (cells[0] != cells[1] && type_meet(types, cell_type(types, cells[0]), cell_type(types, cells[1])) == NONE) {
-        return false;
-    }
+    if (!cells_may_unify(types, cells[0], cells[1])) {
+ return false; }
     if (cell_tag(cells[0]) != CELL_NODE || cell_tag(cells[1]) != CELL_NODE) {
         return true;
     }

@@ -4,6 +4,7 @@
  * that the input's symbols lead to are looked at, so the size of the lexicon does not matter.
  */
 #include "runtime/chart/chart.h"
+#include "runtime/chart/idioms.h"
 #include "runtime/chart/tokens.h"
 
 #include <math.h>
@@ -93,6 +94,8 @@ static void add_free_words(Chart *chart) {
         .live_rules = bits_create(chart->arena, grammar->rules.count),
         .live_keys = bits_create(chart->arena, grammar->keys.count),
     };
+    if (grammar->idioms != NULL) {
+ select_idioms(chart->combiner, &input->symbol_numbers); }
     bits_add(selection.live_rules, GOAL_RULE);
     const bool filters = (chart->combiner->options->filters & FILTER_RELEVANCE) != 0;
     if (filters && input->open_names.count == 0) {

@@ -5,6 +5,7 @@
  * relation per position.
  */
 #include "runtime/chart/chart.h"
+#include "runtime/chart/idioms.h"
 
 #include <math.h>
 
@@ -61,6 +62,26 @@ static bool list_words(Chart *chart, Index *endings) {
     return analysis->unknown_words.count == 0 || analysis->is_of_lattice;
 }
 
+static void select_idioms_of_words(Chart *chart) {
+    const CompiledGrammar *grammar = chart->grammar;
+    Table predicates = {.arena = chart->arena};
+    for (uint32_t i = 0; i < chart->lattice->arcs.count; i++) {
+        const YieldToken label = chart->lattice->arcs.items[i].label;
+        const KeyId key = label == EMPTY_LABEL ? KEY_ANY : name_use(grammar, token_value(label)).word_key;
+        const NumberSlice steps = index_get(&grammar->first_dotted, key == KEY_ANY ? NONE : key);
+        for (uint32_t j = 0; j < steps.count; j++) {
+            const NumberSlice rules = index_get(&grammar->completions, steps.items[j]);
+            for (uint32_t k = 0; k < rules.count; k++) {
+                const Term *needs = grammar->rules.items[rules.items[k]].predicates;
+                for (uint32_t need = 1; needs != NULL && need < needs->size; need++) {
+                    *table_at(&predicates, needs[need].symbol, 0) = true;
+                }
+            }
+        }
+    }
+    select_idioms(chart->combiner, &predicates);
+}
+
 void span_fill(Chart *chart) {
     const CompiledGrammar *grammar = chart->grammar;
     const unsigned filters = grammar->has_open_names || has_gaps(grammar) || chart->is_lexical_only
@@ -70,6 +91,8 @@ void span_fill(Chart *chart) {
     if (!list_words(chart, &endings)) {
         return;
     }
+    if (grammar->idioms != NULL) {
+ select_idioms_of_words(chart); }
     Numbers stack = {0};
     vector_push(chart->arena, &chart->wanted_keys, grammar->dotted_rules.items[DOTTED_GOAL].key);
     for (VertexId at = 0; at < chart->lattice->finals.count; at++) {
