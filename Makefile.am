@@ -331,6 +331,7 @@ libcore_la_SOURCES = \
 	runtime/lib/languages.c \
 	runtime/lib/languages.h \
 	runtime/lib/learning.c \
+	runtime/lib/lexicon.c \
 	runtime/lib/library.c \
 	runtime/lib/library.h \
 	runtime/lib/maths.c \
@@ -340,8 +341,10 @@ libcore_la_SOURCES = \
 	runtime/lib/products.c \
 	runtime/lib/ranking.c \
 	runtime/lib/readings.c \
+	runtime/lib/regexes.c \
 	runtime/lib/rules.c \
 	runtime/lib/strings.c \
+	runtime/lib/structures.c \
 	runtime/lib/syncs.c \
 	runtime/lib/terms.c \
 	runtime/lib/tuning.c \
@@ -473,6 +476,7 @@ STDLIB = \
 	stdlib/grammars/english.vlot \
 	stdlib/grammars/lemmas.vlot \
 	stdlib/grammars/spelling.vlot \
+	stdlib/lib/avm.vlot \
 	stdlib/lib/brackets.vlot \
 	stdlib/lib/charts.vlot \
 	stdlib/lib/conllu.vlot \
@@ -488,6 +492,7 @@ STDLIB = \
 	stdlib/lib/suite.vlot \
 	stdlib/repl/repl.vlot \
 	stdlib/repl/repl_grammar.vlot \
+	stdlib/repl/repl_inspect.vlot \
 	stdlib/repl/repl_search.vlot \
 	stdlib/repl/repl_state.vlot
 

@@ -74,6 +74,18 @@ static void report_obstacles(Line *line, const Analysis *analysis) {
     }
 }
 
+static void report_dropped_marks(Line *line, const Analysis *analysis) {
+    if (analysis->dropped_marks.count == 0) {
+        return;
+    }
+    List *marks = line->object == NULL ? NULL : add_json_list(line, "left_out");
+    for (uint32_t i = 0; marks != NULL && i < analysis->dropped_marks.count; i++) {
+        list_push(line->invocation->vm, marks,
+                  symbol_value(line->invocation->vm, analysis->dropped_marks.items[i]));
+    }
+    note_on_line(line, "%s", describe_dropped_marks(line->arena, analysis));
+}
+
 static bool reads_lattices(const Invocation *invocation) {
     static const char *const forms[] = {"text", "lattice"};
     return choice_option(invocation, OPTION_INPUT, forms, COUNT_OF(forms)) == 1;
@@ -97,6 +109,7 @@ const Analysis *analyse_line(Line *line) {
                           ? invocation->vm->frontend.read_term(arena, source, TERM_BAG)
                           : term_of_text(arena, source->text, (Location){source, 0}),
                       &options);
+    report_dropped_marks(line, analysis);
     const bool is_done = give_count(line, analysis->forest);
     report_obstacles(line, analysis);
     return is_done ? NULL : analysis;

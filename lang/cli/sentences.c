@@ -22,6 +22,13 @@ static void print_answer(Invocation *invocation, Text *text, const char *key) {
     }
 }
 
+static void print_sentence(Invocation *invocation, const Language *language, Text *text,
+                           const Term *words) {
+    term_print_words(text, words);
+    finish_sentence(&language->grammar->text, text, 0);
+    print_answer(invocation, text, "text");
+}
+
 static void list_sentences(Invocation *invocation, Language *language, Text *text) {
     const bool is_unasked = !has_option(invocation, OPTION_N) &&
                             !has_option(invocation, OPTION_MAX_LENGTH) && isatty(STDOUT_FILENO);
@@ -37,8 +44,7 @@ static void list_sentences(Invocation *invocation, Language *language, Text *tex
                     shown);
             break;
         }
-        term_print_words(text, sentence);
-        print_answer(invocation, text, "text");
+        print_sentence(invocation, language, text, sentence);
         if (sentences_ends_length(listing)) {
             fflush(stdout); /* the next length can take long */
         }
@@ -64,8 +70,7 @@ static void draw_sentences(Invocation *invocation, Language *language, Text *tex
             fputs("vlot: there is no sentence to draw\n", stderr);
             left = 1;
         } else {
-            term_print_words(text, sentence);
-            print_answer(invocation, text, "text");
+            print_sentence(invocation, language, text, sentence);
         }
         arena_close(scratch);
     }
@@ -75,10 +80,9 @@ static void cover_rules(Invocation *invocation, Language *language, Text *text) 
     const CoveringSet set = find_covering_set(text->arena, language, length_option(invocation));
     for (uint32_t i = 0; i < set.sentences.count; i++) {
         if (has_option(invocation, OPTION_JSON)) {
-            print_json(invocation, covering_value(invocation->vm, &set.sentences.items[i]));
+            print_json(invocation, covering_value(invocation->vm, &language->grammar->text, &set.sentences.items[i]));
         } else {
-            term_print_words(text, set.sentences.items[i].sentence);
-            print_answer(invocation, text, "text");
+            print_sentence(invocation, language, text, set.sentences.items[i].sentence);
         }
     }
     fflush(stdout);

@@ -6,12 +6,38 @@
 
 enum { QUOTED_LENGTH = 30 };
 
+/* These declarations are short, so their whole form says more than a list of tokens. */
+static const char *show_form(const Reader *reader, const Nest *block) {
+    const Token token = reader->previous;
+    switch (block->statement.kind) {
+    case TOKEN_TYPE:
+        return "; a type is: type NAME[feature: TYPE, ...]: PARENT & PARENT = SUBTYPE | SUBTYPE";
+    case TOKEN_SET:
+        return "; a setting is a term, as in: set capitalise, join(' ,', ',')";
+    case TOKEN_SPELL:
+        return "; spelling is written as in: spell RULE: \"*\" -> \"*s\", \"man\" -> \"men\"";
+    case TOKEN_LEXICAL:
+        return "; a lexical rule is: lexical rule NAME: MOTHER -> DAUGHTER";
+    case TOKEN_ENTRY:
+        return block->lacks_colon || (token.kind == TOKEN_NAME &&
+                                 slice_equals(symbol_slice(reader->context, token.symbol), "as"))
+                   ? "; an entry with a name is: \"words\" as NAME: CATEGORY"
+                   : "";
+    default:
+        return "";
+    }
+}
+
 static const char *find_advice(const Reader *reader, const Nest *block) {
     const Nest *nest = &vector_last(&reader->nests);
     const Token token = reader->previous;
     const Slice line = locate(reader_place(reader, block->statement.span.start)).after;
     const bool is_script = block->is_declaring && block->statement.kind == TOKEN_NAME;
     const char *text = reader->source->text.start;
+    if (block->statement.kind == TOKEN_NAME &&
+        slice_equals(symbol_slice(reader->context, block->statement.symbol), "lexical")) {
+        return "; a lexical rule begins with the words 'lexical rule'";
+    }
     if (is_script && memmem(line.start, line.length, "->", 2) != NULL) {
         return "; a rule begins with the word 'rule'";
     }
@@ -34,7 +60,11 @@ static const char *find_advice(const Reader *reader, const Nest *block) {
     if (token.kind == TOKEN_ARROW && block->in_rule) {
         return "; a rule with no daughters needs (), or it runs on into the next line";
     }
-    return token.kind == '=' && !nest->in_terms ? "; to compare, write ==" : "";
+    if (token.kind == '=' && !nest->in_terms) {
+        return "; to compare, write ==";
+    }
+    const bool is_in_form = nest == block || block->statement.kind == TOKEN_TYPE;
+    return nest->in_terms && is_in_form ? show_form(reader, block) : "";
 }
 
 static void describe_token(const Reader *reader, Text *message) {

@@ -104,10 +104,12 @@ static void open_block(Reader *reader) {
 
 static void end_statement(Nest *nest) {
     nest->in_statement = nest->in_rule = nest->awaits_arms = nest->awaits_declarations = false;
+    nest->lacks_colon = false;
     nest->in_terms = nest->kind == NEST_ARMS;
 }
 
 static void follow_modes(Nest *nest, int kind) {
+    nest->lacks_colon = kind == TOKEN_AS || (nest->lacks_colon && kind != ':');
     if (kind == TOKEN_NEWLINE ? nest->kind != NEST_BRACKET
                               : kind == ',' && nest->kind == NEST_ARMS && !nest->in_terms) {
         end_statement(nest);

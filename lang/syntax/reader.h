@@ -29,6 +29,7 @@ typedef struct {
     bool in_statement;         /* that token has been read */
     bool in_terms;             /* keywords are names here, and `<` is a bracket */
     bool in_rule;              /* or in an entry */
+    bool lacks_colon;          /* an entry has had its `as`, and not yet its colon */
     bool is_declaring;         /* inside a grammar or lexicon */
     bool is_sync, awaits_sync; /* inside a synchronous grammar, or just before its block */
     bool awaits_arms, awaits_declarations;

@@ -2,6 +2,7 @@
 
 #include "runtime/chart/mrs.h"
 #include "runtime/grammar/rule_graph.h"
+#include "runtime/term/description.h"
 #include "runtime/term/reader.h"
 
 Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis, Input *input,
@@ -390,12 +391,13 @@ uint32_t combiner_word(Combiner *combiner, Symbol word) {
 }
 
 const Term *combiner_explain(Combiner *combiner, uint32_t dotted, uint32_t before,
-                             uint32_t daughter, Arena *arena) {
+                             uint32_t daughter, Arena *arena, const char **clash) {
     const DottedRule *own = &combiner->grammar->dotted_rules.items[dotted];
     load_registers(combiner, before);
     if (match_daughter(combiner, own, daughter)) {
         return NULL;
     }
+    *clash = own->is_bare ? NULL : describe_last_clash(arena, &combiner->matcher.heap, combiner->mother);
     load_registers(combiner, before);
     const Address wanted = build(combiner, own->program);
     TermBuilder builder = {.arena = arena};

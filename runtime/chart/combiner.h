@@ -94,9 +94,10 @@ bool match_start(Matcher *matcher, const CompiledGrammar *grammar, InputKind kin
 /* With MRS, under the restrictor: hides the lists of the mother at hand. */
 void hide_own_lists(Combiner *combiner);
 
-/* What `dotted` wants after `before`, if `daughter` is not that; else NULL. */
+/* What `dotted` wants after `before`, if `daughter` is not that; else NULL. With types, `clash`
+ * says where the two differ. */
 const Term *combiner_explain(Combiner *combiner, uint32_t dotted, uint32_t before,
-                             uint32_t daughter, Arena *arena);
+                             uint32_t daughter, Arena *arena, const char **clash);
 
 /* A passive state's category. */
 const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena);

@@ -7,6 +7,38 @@
  */
 enum { ADVISED_OBSTACLES = 10 };
 
+/* A slip in a stem: takes one affix off, mends the rest, and puts the affix back. */
+static void offer_forms(Arena *arena, const CompiledGrammar *grammar, Symbol word,
+                        Suggester *suggester) {
+    Context *context = arena_context(arena);
+    Pairs stems = {0};
+    Symbols forms = {0};
+    uninflect(arena, &grammar->spelling, word, &stems);
+    for (uint32_t i = 0; i < stems.count; i++) {
+        Suggester near = suggester_start(symbol_slice(context, stems.items[i].value));
+        for (uint32_t j = GOAL_RULE + 1; j < grammar->rules.count; j++) {
+            const CompiledRule *rule = &grammar->rules.items[j];
+            const Term *words = rule->declaration->daughters;
+            if (is_lexical_key(grammar, rule->key) && words->size == 2 && words[1].kind == TERM_WORD) {
+                suggester_offer(&near, symbol_slice(context, words[1].symbol));
+            }
+        }
+        for (uint32_t j = 0; j < near.count; j++) {
+            inflect(arena, &grammar->spelling, stems.items[i].key,
+                    symbol_find(context, near.nearest[j].start, near.nearest[j].length), &forms);
+        }
+    }
+    for (uint32_t i = 0; i < grammar->spelling.irregulars.count; i++) {
+        vector_push(arena, &forms, grammar->spelling.irregulars.items[i].form);
+    }
+    forms.count = numbers_make_set(forms.items, forms.count);
+    for (uint32_t i = 0; i < forms.count; i++) {
+        if (forms.items[i] != word && name_use(grammar, forms.items[i]).word_key == KEY_ANY) {
+            suggester_offer(suggester, symbol_slice(context, forms.items[i]));
+        }
+    }
+}
+
 static void find_unknown_words(Arena *arena, const Analysis *analysis, Obstacles *obstacles) {
     const Context *context = arena_context(arena);
     const CompiledGrammar *grammar = analysis->grammar;
@@ -22,6 +54,9 @@ static void find_unknown_words(Arena *arena, const Analysis *analysis, Obstacles
             if (!is_affix_word(&grammar->spelling, grammar->keys.items[key])) {
                 suggester_offer(&suggester, symbol_slice(context, grammar->keys.items[key]));
             }
+        }
+        if (obstacles->count < ADVISED_OBSTACLES) {
+            offer_forms(arena, grammar, word->symbol, &suggester);
         }
         Text message = {.arena = arena};
         text_format(&message, "unknown word '%s'%s", symbol_text(context, word->symbol),

@@ -162,6 +162,25 @@ static Tokenisation split_words(Splitter splitter, const Term *words) {
     return splitter.result;
 }
 
+/* A grammar that capitalises its sentences must be able to read them. */
+static void add_uncapitalised(Splitter splitter, Tokenisations *all) {
+    Tokenisation small = all->items[0];
+    small.tokens.items =
+        arena_copy(splitter.arena, small.tokens.items, small.tokens.count * sizeof(TextToken));
+    for (uint32_t i = 0; i < small.tokens.count; i++) {
+        const Slice typed = symbol_slice(splitter.context, small.tokens.items[i].word);
+        if (mark_length(typed) < typed.length) {
+            const Symbol found = find_piece(&splitter, typed);
+            if (found != NO_SYMBOL && found != small.tokens.items[i].word) {
+                small.tokens.items[i].word = found;
+                vector_push(splitter.arena, all, all->items[0]);
+                all->items[0] = small;
+            }
+            return;
+        }
+    }
+}
+
 Tokenisations list_tokenisations(Arena *arena, const CompiledGrammar *grammar, const Term *words) {
     Tokenisations all = {0};
     if (words->flags == TERM_RAW && declares_tokens(&grammar->text)) {
@@ -169,6 +188,9 @@ Tokenisations list_tokenisations(Arena *arena, const CompiledGrammar *grammar, c
         term_print_words(&text, words);
         vector_push(arena, &all,
                     (Tokenisation){tokenise(arena, &grammar->text, text_slice(&text)), {0}});
+        if (grammar->text.capitalises && !grammar->text.ignores_case) {
+            add_uncapitalised((Splitter){arena, arena_context(arena), grammar, .attempt = LOWER_ALL}, &all);
+        }
         return all;
     }
     const bool has_open_class = name_use(grammar, SYMBOL_ANY_WORD).word_key != KEY_ANY;

@@ -37,12 +37,13 @@ void trace_meeting(Chart *chart, Encounter encounter, Pair items, uint32_t dotte
     }
     const Outcome *own =
         outcome == NONE ? NULL : &chart->combiner->analysis->outcomes.items[outcome];
-    Event event = {encounter, items.key, items.value, result, NULL, NULL, {0}, {0}};
+    Event event = {encounter, items.key, items.value, result, .rule = NULL};
     if (dotted != NONE) {
         const uint32_t rule = own != NULL && own->rule != NONE
                                   ? own->rule
                                   : chart->grammar->dotted_rules.items[dotted].some_rule;
         event.rule = chart->grammar->rules.items[rule].declaration;
+        event.is_promotion = chart->grammar->rules.items[rule].is_promotion;
         event.yield =
             edge_arrangement(&chart->combiner->analysis->provenance,
                              &(Edge){.yield = chart->grammar->dotted_rules.items[dotted].yield});
@@ -51,7 +52,7 @@ void trace_meeting(Chart *chart, Encounter encounter, Pair items, uint32_t dotte
         const uint32_t before =
             items.key == NONE ? NONE : chart->items.items[items.key].group->state;
         event.wanted = combiner_explain(chart->combiner, dotted, before,
-                                        chart->items.items[items.value].group->state, trace->arena);
+                                        chart->items.items[items.value].group->state, trace->arena, &event.clash);
         event.encounter = event.wanted == NULL ? MET_UNSAYABLE : MET_CLASH;
     } else if (encounter > MET_BUILT) {
         event.members = members_at_fault(chart, trace->arena, encounter, items, own);
@@ -70,7 +71,7 @@ void trace_items(Chart *chart, uint32_t goal) {
         const Item *item = &chart->items.items[i];
         const State state = combiner->states.items[item->group->state];
         const bool is_shown =
-            item->group->is_passive && state.key < chart->grammar->first_helper_key;
+            item->group->is_passive && (state.key < chart->grammar->first_helper_key || is_lexical_key(chart->grammar, state.key));
         Numbers said = {0};
         for (uint32_t member = 0; member < members->count && is_shown; member++) {
             for (uint32_t copies = count_in(chart, i, member); copies > 0; copies--) {
@@ -79,10 +80,15 @@ void trace_items(Chart *chart, uint32_t goal) {
         }
         const NumberSlice spans =
             extent_spans(chart, chart->lattice != NULL ? &item->extent : &(const Extent){0});
+        /* Affixes have vertices of their own, and a span counts tokens. */
+        uint32_t *ends = arena_copy(trace->arena, spans.items, spans.count * sizeof(VertexId));
+        for (uint32_t end = 0; end < spans.count && chart->positions != NULL && is_shown; end++) {
+            ends[end] = chart->positions[ends[end]];
+        }
         const TracedItem traced = {
             is_shown ? combiner_category(combiner, item->group->state, trace->arena) : NULL,
             state.word,
-            {arena_copy(trace->arena, spans.items, spans.count * sizeof(VertexId)), spans.count},
+            {ends, spans.count},
             {said.items, said.count},
             false};
         vector_push(trace->arena, &trace->items, traced);

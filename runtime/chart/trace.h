@@ -18,6 +18,8 @@ typedef struct {
     uint32_t left, right, result; /* items, or NONE */
     const Rule *rule;             /* one of those that begin this way */
     const Term *wanted;
+    const char *clash; /* with types: the path and the two values; else NULL */
+    bool is_promotion;
     NumberSlice members;
     NumberSlice yield; /* how the two are put together; empty where they stand side by side */
 } Event;

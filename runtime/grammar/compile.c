@@ -1,5 +1,6 @@
 /* The stages from a grammar as it was declared to one that the chart can run. */
 #include "runtime/base/diagnostic.h"
+#include "runtime/base/suggest.h"
 #include "runtime/grammar/chart_mapping.h"
 #include "runtime/grammar/components.h"
 #include "runtime/grammar/lexical.h"
@@ -49,6 +50,42 @@ static void find_gapped_keys(CompiledGrammar *grammar, Arena *arena, Arena *scra
     const Grammar *source = grammar->source;
     fan_outs_check_start(&fan_outs, term_name(flat->start),
                          source->start.term != NULL ? source->start.location : source->location);
+}
+
+/* Lists the names that a setting of this kind can speak of. */
+static Symbols list_named(Arena *scratch, const Grammar *source, SettingKind kind) {
+    Symbols names = {0};
+    for (uint32_t i = 0; i < source->rules.count; i++) {
+        const Rule *rule = source->rules.items[i];
+        numbers_append(scratch, &names, &rule->name, kind == SETTING_PARSE_ONLY);
+        if (kind == SETTING_UNASKED && rule->predicates != NULL) {
+            for_each_child (predicate, rule->predicates) {
+                vector_push(scratch, &names, term_name(predicate));
+            }
+        }
+    }
+    names.count = numbers_make_set(names.items, names.count);
+    return names;
+}
+
+/* It is only a warning, since a grammar may `use` settings for parts that it has replaced. */
+static void check_named(Arena *scratch, const Grammar *source, SettingKind kind, const char *what) {
+    Context *context = arena_context(scratch);
+    for_each_setting (setting, &source->settings, kind) {
+        const Symbols names = list_named(scratch, source, kind);
+        for_each_child (name, term_arguments(setting->term)) {
+            if (numbers_contain(&names, name->symbol)) {
+                continue;
+            }
+            Suggester suggester = suggester_start(symbol_slice(context, name->symbol));
+            for (uint32_t i = 0; i < names.count; i++) {
+                suggester_offer(&suggester, symbol_slice(context, names.items[i]));
+            }
+            warn(context, locate_name(context, setting->location, name->symbol),
+                 "there is no %s '%s'%s", what, symbol_text(context, name->symbol),
+                 suggester_advice(&suggester, scratch));
+        }
+    }
 }
 
 static void read_settings(CompiledGrammar *grammar, Arena *arena) {
@@ -114,6 +151,10 @@ CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
     grammar->store = program_store_create(arena);
     grammar->yields.arena = arena;
     read_settings(grammar, arena);
+    if (grammar->mrs == NULL) {
+        check_named(scratch, source, SETTING_UNASKED, "predicate");
+        check_named(scratch, source, SETTING_PARSE_ONLY, "rule or entry");
+    }
     if (grammar->store.types != NULL) {
         split_alternatives(scratch, &flat.rules, grammar->store.types);
         split_alternatives(scratch, &flat.goals[0], grammar->store.types);

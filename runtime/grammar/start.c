@@ -34,16 +34,22 @@ static const uint64_t *find_reachable(Arena *arena, const FlatRules *rules, Symb
 
 static const FlatRule *find_first_rule(const FlatRules *rules) {
     for (uint32_t i = 0; i < rules->count; i++) {
-        if (!rules->items[i].declaration->is_entry) {
+        if (!rules->items[i].declaration->is_entry && !rules->items[i].declaration->is_lexical) {
+            return &rules->items[i];
+        }
+    }
+    for (uint32_t i = 0; i < rules->count; i++) {
+        if (rules->items[i].declaration->is_lexical) {
             return &rules->items[i];
         }
     }
     return &rules->items[0];
 }
 
-/* A formula in the first rule's mother is a result, and no demand on other sentences. */
+/* A formula or a `++` in the first rule's mother is a result, and no demand on other sentences. */
 static void add_without_formulas(TermBuilder *builder, const Term *term) {
-    if (is_formula(term) && !term_is_ground(term)) {
+    const bool is_append = term->kind == TERM_STRUCTURE && term[1].symbol == SYMBOL_APPEND;
+    if (is_append || (is_formula(term) && !term_is_ground(term))) {
         term_add_leaf(builder, TERM_VARIABLE, NO_SYMBOL);
         return;
     }

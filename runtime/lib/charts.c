@@ -64,6 +64,9 @@ static Value event_value(Vm *vm, Arena *scratch, const Event *event, const List 
                           ? symbol_value(vm, event->rule->name)
                           : string_value(vm, slice_of(format_string(scratch, "line %u", line))));
         map_set_field(vm, map.map, "is_entry", boolean_value(event->rule->is_entry));
+        map_set_field(vm, map.map, "is_promotion", boolean_value(event->is_promotion));
+        map_set_field(vm, map.map, "clash",
+                      event->clash == NULL ? NIL : string_value(vm, slice_of(event->clash)));
         map_set_field(vm, map.map, "wanted",
                       event->wanted == NULL ? NIL : term_value(vm, event->wanted));
         map_set_field(vm, map.map, "members", members_value(vm, members, event->members));
@@ -104,6 +107,7 @@ static Value record_chart(const Call *call) {
     const Value record = map_value(vm);
     map_set_field(vm, record.map, "items", items);
     map_set_field(vm, record.map, "events", events);
+    map_set_field(vm, record.map, "members", members);
     map_set_field(vm, record.map, "lacks_refusals", boolean_value(trace.refusals > REFUSALS_KEPT));
     arena_close(trace.arena);
     return record;
@@ -111,7 +115,7 @@ static Value record_chart(const Call *call) {
 
 static const BuiltinDefinition definitions[] = {
     {"record_chart(grammar, sentence?, meaning?, refusals?)", record_chart,
-     "The `items` of a chart, and the `events` that made them, in order. `import \"charts\"` shows "
+     "The `items` of a chart, the `events` that made them in order, and the input's `members`. `import \"charts\"` shows "
      "them.",
      PURE},
 };

@@ -128,8 +128,11 @@ static Value search(const Call *call, InputKind kind, const Term *input, Value i
     if (input == NULL && is_handle(lattice, &forest_class)) {
         analysis->forest->is_pruned |= ((const Forest *)lattice.handle->data)->is_pruned;
     }
-    const Obstacles obstacles =
-        is_true(vm, is_quiet) || vm->is_silent ? (Obstacles){0} : find_obstacles(arena, analysis);
+    const bool warns = !is_true(vm, is_quiet) && !vm->is_silent;
+    const Obstacles obstacles = warns ? find_obstacles(arena, analysis) : (Obstacles){0};
+    if (warns && analysis->dropped_marks.count > 0) {
+        warn(vm->context, vm_location(vm), "%s", describe_dropped_marks(arena, analysis));
+    }
     for (uint32_t i = 0; i < obstacles.count; i++) {
         if (obstacles.items[i].is_unknown) {
             warn(vm->context, vm_location(vm), "%s", obstacles.items[i].message);
@@ -245,11 +248,29 @@ static Value obstacles(const Call *call) {
     return list_obstacles(call, true);
 }
 
+static Value left_out(const Call *call) {
+    const Analysis *analysis = analysis_of(forest_argument(call, 0));
+    if (analysis == NULL || analysis->dropped_marks.count == 0) {
+        return NIL;
+    }
+    Vm *vm = call->vm;
+    Arena *scratch = arena_open(vm->context);
+    const Value result = map_value(vm);
+    const Value marks = list_value(vm);
+    for (uint32_t i = 0; i < analysis->dropped_marks.count; i++) {
+        list_push(vm, marks.list, symbol_value(vm, analysis->dropped_marks.items[i]));
+    }
+    map_set_field(vm, result.map, "marks", marks);
+    set_text_field(vm, result.map, "message", describe_dropped_marks(scratch, analysis));
+    arena_close(scratch);
+    return result;
+}
+
 static const BuiltinDefinition definitions[] = {
     {"%known(value)", known, NULL, PURE},
     {"parse(grammar, sentence, quiet?, start?)", parse,
      "The forest of a sentence, given as a string or a list; or of all the paths of a lattice, or "
-     "the texts of a forest. It warns of unknown words unless quiet.",
+     "the texts of a forest. It warns of unknown words, and of marks that it leaves out, unless quiet.",
      PURE},
     {"generate(grammar, meaning?, words?, quiet?, beam?, optional?, start?)", generate,
      "The forest of all that says a meaning, or of all the grammatical orders of some words. A "
@@ -263,6 +284,8 @@ static const BuiltinDefinition definitions[] = {
      "The forest of all that a grammar, or a synchronous one, derives.", PURE},
     {"unknown(forest)", unknown, "The input's words or predicates that the grammar does not have.",
      PURE},
+    {"left_out(forest)", left_out,
+     "The input's punctuation `marks` that were passed over because the grammar lacks them, and a `message` on that; or nil.", PURE},
     {"obstacles(forest)", obstacles,
      "Messages that say why a forest is empty, where that is known.", PURE},
 };

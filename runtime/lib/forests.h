@@ -26,6 +26,9 @@ void describe_search(Vm *vm, Map *map, const Forest *forest);
 Value pair_value(Vm *vm, Pair pair);
 Value derivation_value(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation);
 
+/* structures.c: the nodes of an analysis's tree in prefix order, each with its whole category. */
+Value nodes_value(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation);
+
 /* weighted.c */
 Value weights_value(Vm *vm, const Weights *table);
 Value features_value(Vm *vm, NamedValues values);

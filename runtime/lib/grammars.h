@@ -54,6 +54,10 @@ Grammar *grammar_of(Value grammar);
 Handle *compiled_version(Vm *vm, Value grammar);
 const CompiledGrammar *grammar_argument(const Call *call, uint32_t position);
 
+/* lexicon.c: adds `file` and `line`; and a rule or an entry as a map. */
+void add_place(Vm *vm, Map *map, Location location);
+Value declaration_value(Vm *vm, const Rule *rule);
+
 /* syncs.c */
 extern const HandleClass sync_class;
 Transducer *transducer_of(Vm *vm, Value sync);

@@ -6,16 +6,20 @@
 #include "runtime/lib/grammars.h"
 #include "runtime/vm/number.h"
 
-static Value sentence_value(Vm *vm, const Term *words) {
+/* Without text rules, it gives the tokens. */
+static Value sentence_value(Vm *vm, const TextRules *rules, const Term *words) {
     Text text = begin_text(vm);
     term_print_words(&text, words);
+    if (rules != NULL) {
+        finish_sentence(rules, &text, 0);
+    }
     return finish_text(vm, &text);
 }
 
 Value sentences_value(Vm *vm, const Terms *sentences) {
     const Value list = list_value(vm);
     for (uint32_t i = 0; i < sentences->count; i++) {
-        list_push(vm, list.list, sentence_value(vm, sentences->items[i]));
+        list_push(vm, list.list, sentence_value(vm, NULL, sentences->items[i]));
     }
     return list;
 }
@@ -51,7 +55,8 @@ Value count_language(const Call *call) {
 
 static bool produce_sentence(Vm *vm, Handle *handle, Value *element) {
     const Term *sentence = sentences_next(handle->data);
-    *element = sentence == NULL ? NIL : sentence_value(vm, sentence);
+    const CompiledGrammar *grammar = handle->owner.handle->data;
+    *element = sentence == NULL ? NIL : sentence_value(vm, &grammar->text, sentence);
     return sentence != NULL;
 }
 
@@ -82,7 +87,7 @@ static Value sample(const Call *call) {
         if (sentence == NULL) {
             break;
         }
-        list_push(vm, list.list, sentence_value(vm, sentence));
+        list_push(vm, list.list, sentence_value(vm, &grammar_argument(call, 0)->text, sentence));
     }
     arena_close(scratch);
     return list;
@@ -109,9 +114,9 @@ static Value probes(const Call *call) {
     return list;
 }
 
-Value covering_value(Vm *vm, const Covering *covering) {
+Value covering_value(Vm *vm, const TextRules *rules, const Covering *covering) {
     const Value item = map_value(vm);
-    map_set_field(vm, item.map, "text", sentence_value(vm, covering->sentence));
+    map_set_field(vm, item.map, "text", sentence_value(vm, rules, covering->sentence));
     map_set_field(vm, item.map, "lines",
                   lines_value(vm, covering->rules.items, covering->rules.count));
     return item;
@@ -123,7 +128,7 @@ static Value covering(const Call *call) {
         find_covering_set(scratch, language_argument(call, scratch), length_argument(call, 1));
     const Value list = list_value(call->vm);
     for (uint32_t i = 0; i < set.sentences.count; i++) {
-        list_push(call->vm, list.list, covering_value(call->vm, &set.sentences.items[i]));
+        list_push(call->vm, list.list, covering_value(call->vm, &grammar_argument(call, 0)->text, &set.sentences.items[i]));
     }
     arena_close(scratch);
     return list;
@@ -132,12 +137,51 @@ static Value covering(const Call *call) {
 static Value vocabulary(const Call *call) {
     const CompiledGrammar *grammar = grammar_argument(call, 0);
     const Value words = list_value(call->vm);
+    Interner seen = {.arena = arena_open(call->vm->context)};
     for (uint32_t key = grammar->first_word_key; key < grammar->keys.count; key++) {
-        if (grammar->keys.items[key] != SYMBOL_ANY_WORD) {
-            list_push(call->vm, words.list, symbol_value(call->vm, grammar->keys.items[key]));
+        const Symbol own = grammar->keys.items[key];
+        if (own == SYMBOL_ANY_WORD || is_affix_word(&grammar->spelling, own)) {
+            continue;
+        }
+        /* An entry that lexical rules can take is one key, however many words it has. */
+        Slice rest = symbol_slice(call->vm->context, own);
+        for (Slice word = rest; has_lexical_level(grammar) && slice_next_word(&rest, &word);) {
+            if (interner_add(&seen, word.start, word.length)) {
+                list_push(call->vm, words.list, string_value(call->vm, word));
+            }
+        }
+        if (!has_lexical_level(grammar)) {
+            list_push(call->vm, words.list, symbol_value(call->vm, own));
         }
     }
+    arena_close(seen.arena);
     return words;
+}
+
+static void add_declared_names(Vm *vm, Map *names, const CompiledGrammar *grammar) {
+    const Value rules = map_value(vm);
+    const Value types = list_value(vm);
+    for (uint32_t i = 0; i < grammar->source->rules.count; i++) {
+        const Rule *rule = grammar->source->rules.items[i];
+        if (!rule->is_entry && !rule->is_hidden && rule->name != NO_SYMBOL) {
+            map_set(vm, rules.map, symbol_value(vm, rule->name), boolean_value(rule->is_lexical));
+        }
+    }
+    for (TypeId type = 0; grammar->store.types != NULL && type < grammar->store.types->count; type++) {
+        const Type *own = &grammar->store.types->items[type];
+        if (type_is_written(own) && type_location(own).source != NULL) {
+            list_push(vm, types.list, symbol_value(vm, own->name));
+        }
+    }
+    const Value features = list_value(vm);
+    for (Symbol name = FIRST_FREE_SYMBOL; grammar->store.types != NULL && name < grammar->store.types->name_count; name++) {
+        if (feature_introducer(grammar->store.types, name) != TOP_TYPE) {
+            list_push(vm, features.list, symbol_value(vm, name));
+        }
+    }
+    map_set_field(vm, names, "features", features);
+    map_set_field(vm, names, "rules", rules);
+    map_set_field(vm, names, "types", types);
 }
 
 static Value names_of(const Call *call) {
@@ -176,6 +220,7 @@ static Value names_of(const Call *call) {
     map_set_field(vm, names.map, "open", boolean_value(has_open_entries(grammar)));
     map_set_field(vm, names.map, "categories", categories);
     map_set_field(vm, names.map, "predicates", predicates);
+    add_declared_names(vm, names.map, grammar);
     return names;
 }
 
@@ -199,10 +244,10 @@ static const BuiltinDefinition definitions[] = {
      "Random sentences, each made to use a random rule, with at most `slack` words more than that "
      "needs.",
      PURE},
-    {"vocabulary(grammar)", vocabulary, "Its words, in order of first use.", PURE},
+    {"vocabulary(grammar)", vocabulary, "Its words as they are written in it, in order of first use. `forms` gives what lexical rules make of one.", PURE},
     {"names_of(grammar)", names_of,
      "Its `categories`, its `start`, a map of those that are `reachable` from there, its "
-     "`predicates` as a map to their numbers of arguments, and whether it has `open` entries.",
+     "`predicates` as a map to their numbers of arguments, its `types` and their `features`, its named `rules` as a map to whether they are lexical, and whether it has `open` entries.",
      PURE},
     {"semantics_kind(grammar)", semantics_kind,
      "`predicates`, `formulas`, or nil for a grammar without semantics.", PURE},

@@ -190,16 +190,27 @@ static Value trees(const Call *call) {
     return list_readings(call, false, read_tree);
 }
 
-static Value derivations(const Call *call) {
-    return list_readings(call, flag_argument(call, 1), derivation_value);
-}
-
 static const Forest *analysed_argument(const Call *call) {
     const Forest *forest = forest_argument(call, 0);
     if (analysis_of(forest) == NULL) {
         vm_fail(call->vm, "only a forest from parsing or generation has meanings");
     }
     return forest;
+}
+
+static Value read_with_nodes(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    const Value result = derivation_value(vm, scratch, forest, derivation);
+    map_set_field(vm, result.map, "nodes", nodes_value(vm, scratch, forest, derivation));
+    return result;
+}
+
+static Value derivations(const Call *call) {
+    const bool wants_nodes = flag_argument(call, 2);
+    if (wants_nodes && analysis_of(forest_argument(call, 0)) == NULL) {
+        vm_fail(call->vm, "only a forest from parsing or generation has nodes to show");
+    }
+    return list_readings(call, flag_argument(call, 1),
+                         wants_nodes ? read_with_nodes : derivation_value);
 }
 
 typedef struct {
@@ -306,10 +317,11 @@ static const BuiltinDefinition definitions[] = {
      "The same canonical spelling of a formula in NLTK's notation, or of a Prolog term.", PURE},
     {"constituents(forest)", constituents,
      "Each `[from, to]` that is a phrase in some tree of a sentence.", PURE},
-    {"derivations(forest, distinct?)", derivations,
+    {"derivations(forest, distinct?, nodes?)", derivations,
      "Each derivation, or the best of each distinct text, as a lazy list of maps. They have what "
      "`results` gives, `tree`, `features`, and `meanings` or a translation's `source`, "
-     "`source_tree`, `derivation` and `alignment`.",
+     "`source_tree`, `derivation` and `alignment`. If asked, `nodes` has the rule or entry of each "
+"node of the tree in prefix order, with its whole category as `structure`.",
      PURE},
 };
 

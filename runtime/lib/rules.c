@@ -2,6 +2,7 @@
 #include "runtime/grammar/names.h"
 #include "runtime/lib/grammars.h"
 #include "runtime/term/formula.h"
+#include "runtime/vm/term_value.h"
 
 static Value describe(Vm *vm, const Term *term);
 
@@ -45,6 +46,9 @@ static Value describe(Vm *vm, const Term *term) {
         map_set_field(vm, value.map, "parts", describe_children(vm, term));
         map_set_field(vm, value.map, "has_tail",
                       boolean_value(term->kind == TERM_LIST && term->flags == TERM_HAS_TAIL));
+        if (term->kind == TERM_CHOICE) {
+            map_set_field(vm, value.map, "is_negated", boolean_value(term->flags == TERM_NEGATED));
+        }
     } else {
         map_set_field(vm, value.map, "text",
                       term->symbol == NO_SYMBOL ? NIL : symbol_value(vm, term->symbol));
@@ -95,7 +99,19 @@ static Value rules_of(const Call *call) {
     return result;
 }
 
+static Value term_parts(const Call *call) {
+    Arena *scratch = arena_open(call->vm->context);
+    const Term *term = term_of_value(call->vm, scratch, call->arguments[0]);
+    if (term->kind > TERM_LIST) {
+        fail_on_argument(call, 0, "a term");
+    }
+    const Value parts = describe(call->vm, term);
+    arena_close(scratch);
+    return parts;
+}
+
 static const BuiltinDefinition definitions[] = {
+    {"term_parts(term)", term_parts, "A term as a map with its `kind` and its parts.", PURE},
     {"rules_of(grammar)", rules_of,
      "Its `start` and its `rules`, with sorts, defaults and groups spelt out. A rule has a "
      "`mother`, `daughters`, `weight`, `line`, and whatever else it `has`. Each term is a map with "

@@ -1,4 +1,5 @@
 /* Strings. Positions and lengths count characters. */
+#include "runtime/base/suggest.h"
 #include "runtime/lib/argument.h"
 
 #include <inttypes.h>
@@ -127,6 +128,24 @@ static Value digest(const Call *call) {
     return finish_text(call->vm, &text);
 }
 
+static Value nearest(const Call *call) {
+    Vm *vm = call->vm;
+    Suggester suggester = suggester_start(string_argument(call, 0));
+    const List *known = keep_elements(vm, call->arguments[1]);
+    for (uint32_t i = 0; i < known->count; i++) {
+        if (known->items[i].type != VALUE_STRING) {
+            fail_on_argument(call, 1, "a list of strings");
+        }
+        suggester_offer(&suggester, string_slice(known->items[i].string));
+    }
+    const Value found = list_value(vm);
+    for (uint32_t i = 0; i < suggester.count; i++) {
+        list_push(vm, found.list, string_value(vm, suggester.nearest[i]));
+    }
+    vm->kept->count--;
+    return found;
+}
+
 static const BuiltinDefinition definitions[] = {
     {"split(text, separator?)", split, "The parts between separators; without one, the words.",
      PURE},
@@ -139,6 +158,7 @@ static const BuiltinDefinition definitions[] = {
     {"ends_with(text, suffix)", ends_with, "Whether the text ends with the suffix.", PURE},
     {"printable(text)", to_printable,
      "The text with a mark in place of control characters and broken bytes.", PURE},
+    {"nearest(text, known)", nearest, "Those few of the known strings that the text may be a slip for.", PURE},
     {"digest(text)", digest, "A hash of the text, as 16 hexadecimal digits.", PURE},
     {"width(text)", width, "How many columns of a terminal it takes.", PURE},
     {"fixed(number, digits)", fixed, "The number as a string, with so many digits after the point.",

@@ -1,6 +1,7 @@
 /* Terms, bags and trees. */
 #include "runtime/base/source.h"
 #include "runtime/lib/argument.h"
+#include "runtime/term/mrs.h"
 #include "runtime/vm/term_value.h"
 
 static Value fill(const Call *call) {
@@ -104,11 +105,110 @@ static Value read_term(const Call *call) {
     return read_term_value(call->vm, string_argument(call, 0), TERM_STRUCTURE);
 }
 
+static bool is_flat_structure(const Term *term) {
+    bool is_flat = term->kind == TERM_STRUCTURE;
+    for_each_child (part, term) {
+        for_each_child (value, part) {
+            is_flat = is_flat && value->kind == TERM_CONSTANT;
+        }
+        is_flat = is_flat && (part->kind != TERM_ARGUMENTS || part->size == 2 || part->size == 3);
+    }
+    return is_flat && term[1].kind == TERM_CONSTANT;
+}
+
+/* The members of an MRS are no predicates. Its reader checks them. NIL for any other list. */
+static Value mrs_of_members(Vm *vm, const List *members) {
+    TermBuilder builder = {.arena = arena_open(vm->context)};
+    Value mrs = NIL;
+    term_open(&builder, TERM_BAG, NO_SYMBOL);
+    uint32_t count = 0;
+    for (; count < members->count && members->items[count].type == VALUE_TERM &&
+           is_flat_structure(members->items[count].term->root);
+         count++) {
+        term_add(&builder, members->items[count].term->root);
+    }
+    term_close(&builder, 0);
+    if (count == members->count && is_mrs(builder.items)) {
+        mrs = read_term_value(vm, slice_of(term_string(builder.arena, builder.items)), TERM_BAG);
+    }
+    arena_close(builder.arena);
+    return mrs;
+}
+
 static Value bag(const Call *call) {
     const Value source = call->arguments[0];
-    return source.type == VALUE_STRING
-               ? read_term_value(call->vm, string_slice(source.string), TERM_BAG)
-               : bag_from_values(call->vm, source);
+    if (source.type == VALUE_STRING) {
+        return read_term_value(call->vm, string_slice(source.string), TERM_BAG);
+    }
+    const Value mrs = source.type == VALUE_LIST ? mrs_of_members(call->vm, source.list) : NIL;
+    return mrs.type == VALUE_TERM ? mrs : bag_from_values(call->vm, source);
+}
+
+static void add_overridden(TermBuilder *builder, const Term *term, const Term *changes);
+
+static void add_changed_structure(TermBuilder *builder, const Term *term, const Term *changes) {
+    const uint32_t mark = term_open(builder, TERM_STRUCTURE, NO_SYMBOL);
+    const Term *name = term + (term->kind == TERM_STRUCTURE);
+    const bool keeps_name = changes[1].kind == TERM_VARIABLE && changes[1].symbol == NO_SYMBOL;
+    const Term *arguments = term_arguments(term_arguments(changes) != NULL ? changes : term);
+    term_add(builder, keeps_name ? name : changes + 1);
+    if (arguments != NULL) {
+        term_add(builder, arguments);
+    }
+    for_each_child (own, term) {
+        if (own->kind == TERM_FEATURE && term_feature(changes, own->symbol) == NULL) {
+            term_add(builder, own);
+        }
+    }
+    for_each_child (change, changes) {
+        if (change->kind == TERM_FEATURE) {
+            const uint32_t feature = term_open_like(builder, change);
+            const Term *old = term_feature(term, change->symbol);
+            /* A value with a name is a new one, and only bare brackets change a part. */
+            old != NULL && term_is_nameless(change + 1) ? add_overridden(builder, old, change + 1)
+                                                        : term_add(builder, change + 1);
+            term_close(builder, feature);
+        }
+    }
+    term_close_sorted(builder, mark);
+    if (builder->count == mark + 2 && builder->items[mark + 1].kind == TERM_CONSTANT) {
+        builder->items[mark] = vector_pop(builder);
+    }
+}
+
+/* `changes` is a STRUCTURE. A variable stays, so that the rest of its value is still shared. */
+static void add_overridden(TermBuilder *builder, const Term *term, const Term *changes) {
+    if (term->kind == TERM_STRUCTURE || term->kind == TERM_CONSTANT) {
+        add_changed_structure(builder, term, changes);
+    } else if (term->kind == TERM_VARIABLE && term->symbol != NO_SYMBOL) {
+        const uint32_t mark = term_open(builder, TERM_BOTH, NO_SYMBOL);
+        term_add(builder, term);
+        term_add(builder, changes);
+        term_close(builder, mark);
+    } else if (term->kind == TERM_BOTH || (term->kind == TERM_CHOICE && term->flags == 0)) {
+        const uint32_t mark = term_open_like(builder, term);
+        for_each_child (part, term) {
+            const bool stays = part->kind == TERM_VARIABLE && term->size > term_child_count(term) + 1;
+            stays ? term_add(builder, part) : add_overridden(builder, part, changes);
+        }
+        term_close(builder, mark);
+    } else {
+        term_add(builder, changes);
+    }
+}
+
+static Value override(const Call *call) {
+    TermBuilder builder = {.arena = arena_open(call->vm->context)};
+    const Term *term = structure_argument(call, builder.arena);
+    const Term *changes = term_of_value(call->vm, builder.arena, call->arguments[1]);
+    const Term renaming[] = {{TERM_STRUCTURE, 0, NO_SYMBOL, 2}, *changes};
+    if (changes->kind != TERM_STRUCTURE && changes->kind != TERM_CONSTANT) {
+        fail_on_argument(call, 1, "a structure, such as term { [num=pl] }");
+    }
+    add_overridden(&builder, term, changes->kind == TERM_CONSTANT ? renaming : changes);
+    const Value result = term_value(call->vm, builder.items);
+    arena_close(builder.arena);
+    return result;
 }
 
 static const BuiltinDefinition definitions[] = {
@@ -119,9 +219,11 @@ static const BuiltinDefinition definitions[] = {
     {"args(term)", arguments, "Its arguments, as a list.", PURE},
     {"features(term)", features, "Its features, as a map.", PURE},
     {"structure(name, args?, features?)", structure, "A term with these parts.", PURE},
+    {"override(term, changes)", override,
+     "The term with the name, arguments and features that `changes` gives in place of its own. A path, or a value in bare brackets, changes just that part.", PURE},
     {"read_term(text)", read_term, "The term that a string spells.", PURE},
     {"bag(predicates)", bag,
-     "A bag, from a list of predicates or a string such as `\"p(a), q(a)\"`.", PURE},
+     "A bag, from a list of predicates or a string such as `\"p(a), q(a)\"`; or an MRS, from its text or its members.", PURE},
 };
 
 DEFINE_TOPIC(term_topic, "Terms and bags", definitions);

@@ -7,6 +7,7 @@ Value grammar_variant(Vm *vm, Value original) {
     const Value variant = grammar_value(vm, source->kind, source->name, source->location);
     list_push(vm, variant.handle->held, original);
     grammar_use(grammar_of(variant), source, source->location);
+    grammar_of(variant)->ready_types = source->ready_types;
     grammar_of(variant)->start_convention = source->start_convention;
     grammar_of(variant)->merges_equal_trees = source->merges_equal_trees;
     grammar_of(variant)->has_unquoted_words = source->has_unquoted_words;
@@ -29,6 +30,15 @@ static const Term *read_category(Vm *vm, Arena *arena, const char *text) {
 static void check_made(Vm *vm, Arena *scratch, const Grammar *grammar, Symbol name) {
     Suggester suggester = suggester_start(symbol_slice(vm->context, name));
     Interner offered = {.arena = scratch};
+    for (uint32_t i = 0; i < grammar->types.count; i++) {
+        const Symbol type = grammar->types.items[i]->name;
+        if (type == name) {
+            return; /* a rule may make one of its subtypes */
+        }
+        if (interner_add(&offered, &type, sizeof type)) {
+            suggester_offer(&suggester, symbol_slice(vm->context, type));
+        }
+    }
     for (uint32_t i = 0; i < grammar->rules.count; i++) {
         const Symbol mother = term_name(grammar->rules.items[i]->mother);
         if (mother == name || mother == NO_SYMBOL || name == NO_SYMBOL) {

@@ -72,6 +72,7 @@ static bool add_constraints(Describer *describer, Type *type, Address node) {
     for (uint32_t i = 0; i < type->declarations.count; i++) {
         const TypeDeclaration *declaration = type->declarations.items[i];
         table_clear(&describer->compiler.registers);
+        describer->can_declare = !declaration->infers_features;
         if (holds) {
             holds =
                 describe_or_report(describer, node, declaration->constraint, declaration->location);

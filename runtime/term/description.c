@@ -1,6 +1,7 @@
 #include "runtime/term/description.h"
 
 #include "runtime/base/diagnostic.h"
+#include "runtime/base/suggest.h"
 #include "runtime/term/snapshot.h"
 
 bool is_description(const Types *types, const Term *structure) {
@@ -17,7 +18,7 @@ bool is_description(const Types *types, const Term *structure) {
 
 Describer describer_create(Arena *arena, ProgramStore *store) {
     Describer describer = {arena_context(arena), matcher_create(arena, store, 1),
-                           program_compiler_create(arena, store)};
+                           program_compiler_create(arena, store), .can_declare = false};
     describer.matcher.heap.growing_choices = &store->choices;
     return describer;
 }
@@ -31,11 +32,14 @@ void describer_clear(Describer *describer) {
 
 static bool refuse_name(Describer *describer, Location location, Symbol name, bool is_feature) {
     const Heap *heap = &describer->matcher.heap;
+    const char *advice = is_feature ? advise_on_feature(heap->arena, heap->types, name)
+                                    : advise_on_type(heap->arena, heap->types, TOP_TYPE, name);
+    if (is_feature && advice[0] == '\0' && describer->can_declare) {
+        advice = "; a type declares a feature with a colon, and = only gives it a value";
+    }
     diagnose(describer->context, locate_name(describer->context, location, name),
              "there is no %s '%s'%s", is_feature ? "feature" : "type",
-             symbol_text(describer->context, name),
-             is_feature ? advise_on_feature(heap->arena, heap->types, name)
-                        : advise_on_type(heap->arena, heap->types, TOP_TYPE, name));
+             symbol_text(describer->context, name), advice);
     return false;
 }
 
@@ -90,6 +94,39 @@ static bool check_choice(Describer *describer, const Term *choice, Location loca
     return true;
 }
 
+/* Elsewhere a name that is no type is a string, but as a feature's type it is a slip. */
+static bool check_declared(Describer *describer, const Term *feature, Location location) {
+    const Term *value = feature + 1;
+    return feature->flags != TERM_DECLARED || value->kind != TERM_CONSTANT ||
+           value->flags == TERM_CLOSED ||
+           type_named(describer->matcher.heap.types, value->symbol) != TOP_TYPE ||
+           refuse_name(describer, location, value->symbol, false);
+}
+
+/* Unification would just drop a mistyped alternative, so each is tried on its own. */
+static bool check_alternatives(Describer *describer, const Term *feature, Location location) {
+    Heap *heap = &describer->matcher.heap;
+    const TypeId introducer = feature_introducer(heap->types, feature->symbol);
+    bool holds = true;
+    if (feature[1].kind != TERM_CHOICE || feature[1].flags == TERM_NEGATED ||
+        heap->types->items[introducer].constraint.count == 0) {
+        return true;
+    }
+    for_each_child (member, feature + 1) {
+        if (member->kind != TERM_CONSTANT) {
+            continue;
+        }
+        const HeapMark mark = heap_mark(heap);
+        const Address node = heap_add_type(heap, introducer);
+        if (!unify_description(describer, heap_find_feature(heap, node, feature->symbol), member)) {
+            report_clash(describer, node, member, location);
+            holds = false;
+        }
+        heap_undo(heap, mark);
+    }
+    return holds;
+}
+
 bool check_names(Describer *describer, const Term *term, Location location) {
     const Types *types = describer->matcher.heap.types;
     bool is_usable = true;
@@ -97,7 +134,7 @@ bool check_names(Describer *describer, const Term *term, Location location) {
         if (node->kind == TERM_FEATURE) {
             const TypeId introducer = feature_introducer(types, node->symbol);
             is_usable &= introducer != TOP_TYPE
-                             ? !types->items[introducer].is_faulty
+                             ? !types->items[introducer].is_faulty && check_declared(describer, node, location) && check_alternatives(describer, node, location)
                              : refuse_name(describer, location, node->symbol, true);
         } else if (node->kind == TERM_CONSTANT && node->flags != TERM_CLOSED) {
             is_usable &= !types->items[type_named(types, node->symbol)].is_faulty;
@@ -166,6 +203,7 @@ const char *describe_cell(const Heap *heap, Cell cell) {
     const TypeId type = cell_type(heap->types, cell);
     if (cell_tag(cell) == CELL_CHOICE) {
         const NumberSlice members = heap_choices(heap, cell);
+        text_add(&text, members.count == 0 ? "a negation of all its values" : "");
         for (uint32_t i = 0; i < members.count; i++) {
             text_format(&text, "%s%s", i == 0 ? "" : "|", symbol_text(context, members.items[i]));
         }
@@ -178,6 +216,22 @@ const char *describe_cell(const Heap *heap, Cell cell) {
         text_add(&text, type == TOP_TYPE ? "a list or a plain term"
                                          : symbol_text(context, heap->types->items[type].name));
     }
+    return text_string(&text);
+}
+
+const char *describe_last_clash(Arena *arena, Heap *heap, Address root) {
+    Symbols path = {0};
+    Text text = {.arena = arena};
+    if (heap->types == NULL || !find_clash_path(heap, root, &path)) {
+        return NULL;
+    }
+    if (path.count > 0 && path.items[0] != NO_SYMBOL) {
+        text_add(&text, "at ");
+        text_add_path(&text, numbers_slice(&path));
+        text_add(&text, ", ");
+    }
+    text_format(&text, "%s does not unify with %s", describe_cell(heap, heap->clash.cells[0]),
+                describe_cell(heap, heap->clash.cells[1]));
     return text_string(&text);
 }
 
@@ -195,6 +249,50 @@ static Symbol find_misplaced(const Types *types, const Term *term, TypeId type) 
     return found;
 }
 
+/* "; write a.f" where one feature of the type has a value that `misplaced` belongs on. */
+static const char *advise_on_path(const Heap *heap, TypeId owner, Symbol misplaced) {
+    const Context *context = arena_context(heap->arena);
+    const Type *type = &heap->types->items[owner];
+    for (uint32_t i = 0; i < type->features.count && type->constraint.count > 0; i++) {
+        const Heap constraint = type_constraint(heap->types, owner);
+        if (type_subsumes(heap->types, feature_introducer(heap->types, misplaced),
+                          heap_type(&constraint, CONSTRAINT_ROOT + 1 + i))) {
+            return format_string(heap->arena, "; did you mean '%s.%s'?",
+                                 symbol_text(context, type->features.items[i]),
+                                 symbol_text(context, misplaced));
+        }
+    }
+    return "";
+}
+
+/* The values that are near to the written one, or else all that could stand there, if few. */
+static const char *advise_on_value(const Heap *heap, Cell wanted, Symbol written) {
+    enum { MOST_LISTED = 8 };
+    const Context *context = arena_context(heap->arena);
+    const TypeId general = cell_type(heap->types, wanted);
+    if (cell_tag(wanted) == CELL_CHOICE) {
+        const NumberSlice members = heap_choices(heap, wanted);
+        Suggester suggester = suggester_start(symbol_slice(context, written));
+        for (uint32_t i = 0; i < members.count; i++) {
+            suggester_offer(&suggester, symbol_slice(context, members.items[i]));
+        }
+        return suggester_advice(&suggester, heap->arena);
+    }
+    const char *advice = advise_on_type(heap->arena, heap->types, general, written);
+    if (advice[0] != '\0' || cell_tag(wanted) != CELL_TYPE) {
+        return advice;
+    }
+    Text values = {.arena = heap->arena};
+    uint32_t count = 0;
+    for_each_subtype (type, heap->types->items[general].subtypes) {
+        if (cell_tag(heap->types->items[type].leaf) == CELL_ATOM && count++ < MOST_LISTED) {
+            text_format(&values, "%s%s", count == 1 ? ", whose values are " : "|",
+                        symbol_text(context, heap->types->items[type].name));
+        }
+    }
+    return count <= MOST_LISTED ? text_string(&values) : "";
+}
+
 void report_clash(Describer *describer, Address subject, const Term *term, Location location) {
     Context *context = describer->context;
     Heap *heap = &describer->matcher.heap;
@@ -209,19 +307,19 @@ void report_clash(Describer *describer, Address subject, const Term *term, Locat
     }
     const Symbol misplaced = find_misplaced(heap->types, term, sides[1]);
     if (misplaced != NO_SYMBOL && cell_tag(cells[1]) == CELL_TYPE) {
+        const bool has_owner = type_is_written(&heap->types->items[sides[1]]);
         diagnose(context, locate_name(context, location, misplaced),
-                 "%s%s has no feature '%s', which belongs to %s", text_string(&place),
+                 "%s%s has no feature '%s'%s%s%s", text_string(&place),
                  describe_cell(heap, cells[0]), symbol_text(context, misplaced),
-                 describe_cell(heap, cells[1]));
+                 has_owner ? ", which belongs to " : "",
+                 has_owner ? describe_cell(heap, cells[1]) : "", advise_on_path(heap, sides[0], misplaced));
         return;
     }
     const Symbol written = cell_symbol(cells[1]) != NO_SYMBOL ? cell_symbol(cells[1])
                            : sides[1] != TOP_TYPE             ? heap->types->items[sides[1]].name
                                                               : NO_SYMBOL;
-    const char *advice = written == NO_SYMBOL || sides[0] == sides[1]
-                             ? ""
-                             : advise_on_type(heap->arena, heap->types, sides[0], written);
-    if (sides[1] == heap->types->string && sides[0] != sides[1] && advice[0] == '\0') {
+    const char *advice = written == NO_SYMBOL || sides[0] == sides[1] ? "" : advise_on_value(heap, cells[0], written);
+    if (sides[1] == heap->types->string && sides[0] != sides[1] && advice[0] == '\0' && cell_tag(cells[0]) != CELL_CHOICE) {
         advice = advise_on_type(heap->arena, heap->types, TOP_TYPE, written);
     }
     diagnose(context, written == NO_SYMBOL ? location : locate_name(context, location, written),

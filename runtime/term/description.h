@@ -19,6 +19,7 @@ typedef struct {
     Context *context;
     Matcher matcher;
     ProgramCompiler compiler;
+    bool can_declare; /* the term is a type's, in which a colon would declare a feature */
 } Describer;
 
 /* `store` has the types. It takes any new sets of atoms. */
@@ -43,6 +44,9 @@ void report_clash(Describer *describer, Address subject, const Term *term, Locat
 bool find_clash_path(Heap *heap, Address root, Symbols *path);
 
 bool find_path(Heap *heap, Address root, Address value, Symbols *path);
+/* The last clash in words, if it is somewhere in a typed `root`; else NULL. */
+const char *describe_last_clash(Arena *arena, Heap *heap, Address root);
+
 void text_add_path(Text *text, NumberSlice path);
 const char *describe_cell(const Heap *heap, Cell cell);
 

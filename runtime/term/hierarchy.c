@@ -194,6 +194,21 @@ static void renumber(Hierarchy *hierarchy, const Numbers *order) {
     }
 }
 
+/* Each type has a bit in the set of each of its supertypes, so depth costs its square. */
+static void check_depth(const Hierarchy *hierarchy) {
+    uint32_t *depths = arena_array(hierarchy->scratch, uint32_t, hierarchy->declared.count);
+    for (TypeId type = TOP_TYPE + 1; type < hierarchy->declared.count; type++) {
+        for (uint32_t i = 0; i < hierarchy->parents[type].count; i++) {
+            const uint32_t depth = depths[hierarchy->parents[type].items[i]] + 1;
+            depths[type] = depth > depths[type] ? depth : depths[type];
+        }
+        if (depths[type] > NESTING_LIMIT) {
+            fail(hierarchy->context, FAILURE_LIMIT, type_location(&hierarchy->declared.items[type]),
+                 "a hierarchy of types can be %d levels deep at most", NESTING_LIMIT);
+        }
+    }
+}
+
 static uint32_t count_members(TypeSet set) {
     uint32_t count = 0;
     for (uint32_t word = 0; word < set.end - set.first; word++) {
@@ -393,6 +408,7 @@ void types_order(Arena *arena, Types *types, const TypeDeclarations *declaration
     }
     const Numbers order = sort_types(&hierarchy);
     renumber(&hierarchy, &order);
+    check_depth(&hierarchy);
     encode(&hierarchy);
     hierarchy.common = bits_create(scratch, order.count + 128);
     add_bounds(&hierarchy);

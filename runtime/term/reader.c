@@ -121,6 +121,14 @@ static bool is_argument(const Term *arguments, Symbol feature) {
     return false;
 }
 
+/* `agr=agr[num=pl]` says no more than `agr=[num=pl]`. */
+static void drop_implied_type(Term *value, Symbol implied) {
+    if (value->kind == TERM_STRUCTURE && value[1].kind == TERM_CONSTANT &&
+        value[1].symbol == implied && term_arguments(value) == NULL) {
+        value[1] = (Term){TERM_VARIABLE, 0, NO_SYMBOL, 1};
+    }
+}
+
 static void read_node(TermReader *reader, Address address, Room room) {
     const Heap *heap = reader->heap;
     TermBuilder *builder = reader->builder;
@@ -145,6 +153,11 @@ static void read_node(TermReader *reader, Address address, Room room) {
             const uint32_t feature = term_open(builder, TERM_FEATURE, name);
             read_term(reader, address + 1 + i, room);
             term_close(builder, feature);
+            if (reader->is_brief) {
+                drop_implied_type(
+                    &builder->items[feature + 1],
+                    heap->types->items[heap_type(&constraint, CONSTRAINT_ROOT + 1 + i)].name);
+            }
         }
     }
     term_close_sorted(builder, mark);

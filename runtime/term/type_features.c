@@ -26,7 +26,7 @@ typedef struct {
 
 static void declare(OwnerSearch *search, Symbol name, const Term *constraint) {
     const TypeDeclaration declaration = {name, term_copy(search->arena, constraint),
-                                         .location = search->declaration->location};
+                                         .location = search->declaration->location, .is_added = true};
     vector_push(search->arena, &search->all,
                 arena_copy(search->arena, &declaration, sizeof declaration));
 }
@@ -186,7 +186,7 @@ const char *advise_on_type(Arena *arena, const Types *types, TypeId general, Sym
     const Context *context = arena_context(arena);
     Suggester suggester = suggester_start(symbol_slice(context, typed));
     for_each_subtype (type, types->items[general].subtypes) {
-        if (types->items[type].declarations.count > 0) {
+        if (type_is_written(&types->items[type])) {
             suggester_offer(&suggester, symbol_slice(context, types->items[type].name));
         }
     }

@@ -29,6 +29,7 @@ typedef struct {
     Location location;
     bool infers_features; /* as in TDL: it introduces those that no supertype has */
     bool is_faulty;       /* it could not be read, and that has been reported */
+    bool is_added;        /* by vlot, for a feature that several types declare */
 } TypeDeclaration;
 
 typedef VECTOR(const TypeDeclaration *) TypeDeclarations;
@@ -118,6 +119,11 @@ static inline uint32_t type_feature_position(const Type *type, Symbol feature) {
         }
     }
     return NONE;
+}
+
+/* Whether the grammar names it, rather than vlot needing it. */
+static inline bool type_is_written(const Type *type) {
+    return type->declarations.count > 0 && !type->declarations.items[0]->is_added;
 }
 
 /* Where the type is first declared. */

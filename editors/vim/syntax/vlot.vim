@@ -8,12 +8,13 @@ syntax keyword vlotKeyword return throw try where while with as
 syntax keyword vlotConstant true false nil
 " These are keywords only where they begin a declaration or a literal.
 syntax match vlotDeclaration "\v(^|[;{])@1<=\s*\zs(default|extend|features|foreign|grammar|head|lexicon|rule|sort|start|sync|use)>(\s*([-+*/]?\=|[.(:]))@!"
+syntax match vlotDeclaration "\v(^|[;{])@1<=\s*\zs(lexical\s+rule>|(set|spell|type)\ze\s+(\k|[$\"']))"
 syntax match vlotDeclaration "\v(^|[;{])@1<=\s*\zsprivate\ze\s+(fn|let)>"
 syntax match vlotDeclaration "\v<(term|sem)\ze\s*\{"
 syntax match vlotNumber "\v<\d+(\.\d+)?([eE][-+]?\d+)?>"
 syntax match vlotVariable "?\k\+'*"
 syntax match vlotSplice "\$\k*"
-syntax match vlotOperator "->\|→\|<=>\|=>\|@\|\~"
+syntax match vlotOperator "->\|→\|<=>\|=>\|++\|@\|\~"
 syntax match vlotComment "#.*" contains=@Spell
 " After a name, a quote is a prime.
 syntax match vlotString "\(\k\|'\)\@1<!'[^']*'"
