@@ -347,6 +347,7 @@ libcore_la_SOURCES = \
 	runtime/lib/structures.c \
 	runtime/lib/syncs.c \
 	runtime/lib/terms.c \
+	runtime/lib/tokens.c \
 	runtime/lib/tuning.c \
 	runtime/lib/variants.c \
 	runtime/lib/weight_tables.c \

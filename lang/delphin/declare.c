@@ -66,7 +66,7 @@ static void declare_types(Tdl *tdl) {
                                                 own->term != NULL
                                                     ? own->term
                                                     : &(Term){TERM_VARIABLE, 0, NO_SYMBOL, 1},
-                                                NULL, own->location, true, own->term == NULL});
+                                                NULL, own->location, true, .is_faulty = own->term == NULL});
         } else if (own->is_addendum) {
             diagnose(tdl->context, own->location, "only a type can be added to with :+");
         }

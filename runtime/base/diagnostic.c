@@ -133,7 +133,10 @@ static void record(Context *context, FailureKind kind, Location location, const 
     }
     char error[MESSAGE_SIZE] = "";
     write_message((Report){error, sizeof error}, location, "", message);
-    insert_in_order(failure, location, error);
+    /* One slip can be met again: in each turn of a loop, or in the start that it also gives. */
+    if (failure->errors == 0 || strstr(failure->report, error) == NULL) {
+        insert_in_order(failure, location, error);
+    }
 }
 
 void fail(Context *context, FailureKind kind, Location location, const char *format, ...) {

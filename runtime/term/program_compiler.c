@@ -97,17 +97,36 @@ static void compile_choice(ProgramCompiler *compiler, const Term *choice) {
     emit(compiler, count == 1 ? MATCH_CONSTANT : MATCH_CHOICE, operand);
 }
 
+/* What the first of the type's declarations that has the feature says of its value, or NONE. */
+static TypeId declared_type(const Types *types, TypeId type, Symbol feature) {
+    const TypeDeclarations *declarations = &types->items[type].declarations;
+    for (uint32_t i = 0; i < declarations->count; i++) {
+        const Term *value = term_feature(declarations->items[i]->constraint, feature);
+        if (value != NULL) {
+            return type_named(types, term_name(value));
+        }
+    }
+    return NONE;
+}
+
 /* A spliced word can be spelt like a type. Where only a string can stand, it is that string. */
 static bool is_string_by_place(const Types *types, Symbol feature, const Term *value) {
     const TypeId named = value->kind == TERM_CONSTANT ? type_named(types, value->symbol) : TOP_TYPE;
     if (named == TOP_TYPE || type_meet(types, named, types->string) != NONE) {
         return false;
     }
-    const TypeDeclarations *declarations =
-        &types->items[feature_introducer(types, feature)].declarations;
-    const Term *declared =
-        declarations->count == 0 ? NULL : term_feature(declarations->items[0]->constraint, feature);
-    return declared != NULL && type_named(types, term_name(declared)) == types->string;
+    const TypeId introducer = feature_introducer(types, feature);
+    if (introducer == TOP_TYPE || type_is_written(&types->items[introducer])) {
+        return declared_type(types, introducer, feature) == types->string;
+    }
+    /* Several types declare the feature, and they must agree. */
+    for_each_subtype (type, types->items[introducer].subtypes) {
+        const TypeId declared = declared_type(types, type, feature);
+        if (type != introducer && declared != NONE && declared != types->string) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void compile_feature(ProgramCompiler *compiler, Symbol feature, const Term *value) {
