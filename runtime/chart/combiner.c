@@ -107,13 +107,25 @@ static Address load_category(Combiner *combiner, uint32_t term) {
     return header;
 }
 
-const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena) {
-    TermBuilder builder = {.arena = combiner->arena};
-    load_registers(combiner, NONE);
+/* A category with an MRS shares so much that it cannot be spelt out. */
+static const Term *read_category(Combiner *combiner, Address category, Arena *arena) {
+    Arena *scratch = arena_open(arena_context(arena));
+    TermBuilder builder = {.arena = scratch};
     TermReader reader = term_reader_create(&combiner->matcher.heap, &builder);
     reader.is_brief = true;
-    term_read(&reader, load_category(combiner, combiner->states.items[state].term));
-    return term_copy(arena, builder.items);
+    if (combiner->grammar->mrs != NULL) {
+        reader.shared = heap_find_shared(&combiner->matcher.heap, scratch, &category, 1);
+    }
+    term_read(&reader, category);
+    const Term *term = term_copy(arena, builder.items);
+    arena_close(scratch);
+    return term;
+}
+
+const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena) {
+    load_registers(combiner, NONE);
+    return read_category(combiner, load_category(combiner, combiner->states.items[state].term),
+                         arena);
 }
 
 static uint32_t wanted_signature(Combiner *combiner, uint32_t dotted, uint32_t before) {
@@ -397,14 +409,16 @@ const Term *combiner_explain(Combiner *combiner, uint32_t dotted, uint32_t befor
     if (match_daughter(combiner, own, daughter)) {
         return NULL;
     }
-    *clash = own->is_bare ? NULL : describe_last_clash(arena, &combiner->matcher.heap, combiner->mother);
+    *clash =
+        own->is_bare ? NULL : describe_last_clash(arena, &combiner->matcher.heap, combiner->mother);
     load_registers(combiner, before);
     const Address wanted = build(combiner, own->program);
-    TermBuilder builder = {.arena = arena};
-    TermReader reader = term_reader_create(&combiner->matcher.heap, &builder);
-    reader.is_brief = true;
-    if (wanted != NONE && heap_is_acyclic(&combiner->matcher.heap)) {
-        term_read(&reader, wanted);
+    if (wanted == NONE || !heap_is_acyclic(&combiner->matcher.heap)) {
+        return NULL;
     }
-    return builder.items;
+    /* With an MRS it would fill pages, and the clash says enough. */
+    const Term open = {TERM_VARIABLE, 0, NO_SYMBOL, 1};
+    return combiner->grammar->mrs != NULL && *clash != NULL
+               ? term_copy(arena, &open)
+               : read_category(combiner, wanted, arena);
 }

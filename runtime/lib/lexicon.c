@@ -80,9 +80,9 @@ static bool is_selected(Selection *selection, const Rule *entry) {
     Text *joined = &selection->joined;
     joined->count = 0;
     term_print_words(joined, entry->daughters);
-    const Symbol whole = entry->daughters->size > 2
-                             ? symbol_find(arena_context(joined->arena), joined->items, joined->count)
-                             : NO_SYMBOL;
+    const Symbol whole = entry->daughters->size > 2 ? symbol_find(arena_context(joined->arena),
+                                                                  joined->items, joined->count)
+                                                    : NO_SYMBOL;
     return whole == selection->word || numbers_contain(&selection->stems, whole);
 }
 
@@ -126,7 +126,7 @@ static void add_alone(Grammar *grammar, Rule rule) {
 static bool is_about_sentences(SettingKind kind) {
     return kind == SETTING_JOIN || kind == SETTING_CAPITALISE || kind == SETTING_UNASKED ||
            kind == SETTING_PARSE_ONLY || kind == SETTING_GENERATION_START ||
-           kind == SETTING_TRIGGER;
+           kind == SETTING_TRIGGER || kind == SETTING_NEEDS_RULE;
 }
 
 static Value lexicon_of(const Call *call) {
