@@ -78,7 +78,7 @@ Transducer *transducer_create(Arena *arena, const Grammar *source, const SearchO
                      source->keeps_duplicates ? source->rules : distinct_rules(arena, source),
                      .known = {.arena = arena},
                      .options = *options,
-                     .fan_outs = {arena, {.arena = arena}, {0}},
+                     .fan_outs = {arena, {.arena = arena}, .grammar = NULL},
                      .has_features = source->defaults.count > 0};
     for (uint32_t i = 0; i < transducer->rules.count; i++) {
         survey_rule(transducer, transducer->rules.items[i]);

@@ -329,7 +329,7 @@ static Forest *translate_input(Arena *arena, const TranslationSettings *settings
     Context *context = arena_context(arena);
     Translation *translation = arena_new(arena, Translation);
     *translation = (Translation){
-        .provenance = {&translation_class, NULL},
+        .provenance = {.class = &translation_class},
         .input = settings->is_reversed ? SIDE_OUTPUT : SIDE_INPUT,
         .goal = choose_goal(context, settings),
         .word_penalty = symbol_of(context, FEATURE_WORD_PENALTY),

@@ -83,7 +83,8 @@ static Value record_chart(const Call *call) {
                    .refusals = flag_argument(call, REFUSALS) ? 0 : REFUSALS_KEPT};
     SearchOptions options = search_options(vm);
     options.trace = &trace;
-    options.filters &= grammar->has_formulas ? ALL_FILTERS : ~(unsigned)FILTER_RESTRICTOR;
+    options.filters &=
+        grammar->has_formulas || grammar->mrs != NULL ? ALL_FILTERS : ~(unsigned)FILTER_RESTRICTOR;
     /* The filters that skip combinations unseen would hide why they fail. */
     options.filters &= flag_argument(call, REFUSALS)
                            ? ~(unsigned)(FILTER_QUICK_CHECK | FILTER_LEFT_CORNER | FILTER_LOOKAHEAD)
@@ -115,7 +116,8 @@ static Value record_chart(const Call *call) {
 
 static const BuiltinDefinition definitions[] = {
     {"record_chart(grammar, sentence?, meaning?, refusals?)", record_chart,
-     "The `items` of a chart, the `events` that made them in order, and the input's `members`. `import \"charts\"` shows "
+     "The `items` of a chart, the `events` that made them in order, and the input's `members`. "
+     "`import \"charts\"` shows "
      "them.",
      PURE},
 };

@@ -44,6 +44,7 @@ void report_clash(Describer *describer, Address subject, const Term *term, Locat
 bool find_clash_path(Heap *heap, Address root, Symbols *path);
 
 bool find_path(Heap *heap, Address root, Address value, Symbols *path);
+
 /* The last clash in words, if it is somewhere in a typed `root`; else NULL. */
 const char *describe_last_clash(Arena *arena, Heap *heap, Address root);
 
