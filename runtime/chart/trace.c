@@ -52,7 +52,8 @@ void trace_meeting(Chart *chart, Encounter encounter, Pair items, uint32_t dotte
         const uint32_t before =
             items.key == NONE ? NONE : chart->items.items[items.key].group->state;
         event.wanted = combiner_explain(chart->combiner, dotted, before,
-                                        chart->items.items[items.value].group->state, trace->arena, &event.clash);
+                                        chart->items.items[items.value].group->state, trace->arena,
+                                        &event.clash);
         event.encounter = event.wanted == NULL ? MET_UNSAYABLE : MET_CLASH;
     } else if (encounter > MET_BUILT) {
         event.members = members_at_fault(chart, trace->arena, encounter, items, own);
@@ -65,13 +66,14 @@ void trace_items(Chart *chart, uint32_t goal) {
     Trace *trace = combiner->options->trace;
     const Terms *members = &combiner->input->members;
     for (uint32_t i = 0; i < members->count; i++) {
-        vector_push(trace->arena, &trace->members, members->items[i]);
+        vector_push(trace->arena, &trace->members, term_copy(trace->arena, members->items[i]));
     }
     for (uint32_t i = 0; i < chart->items.count && i != goal; i++) {
         const Item *item = &chart->items.items[i];
         const State state = combiner->states.items[item->group->state];
         const bool is_shown =
-            item->group->is_passive && (state.key < chart->grammar->first_helper_key || is_lexical_key(chart->grammar, state.key));
+            item->group->is_passive && (state.key < chart->grammar->first_helper_key ||
+                                        is_lexical_key(chart->grammar, state.key));
         Numbers said = {0};
         for (uint32_t member = 0; member < members->count && is_shown; member++) {
             for (uint32_t copies = count_in(chart, i, member); copies > 0; copies--) {

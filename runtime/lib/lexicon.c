@@ -126,7 +126,8 @@ static void add_alone(Grammar *grammar, Rule rule) {
 static bool is_about_sentences(SettingKind kind) {
     return kind == SETTING_JOIN || kind == SETTING_CAPITALISE || kind == SETTING_UNASKED ||
            kind == SETTING_PARSE_ONLY || kind == SETTING_GENERATION_START ||
-           kind == SETTING_TRIGGER || kind == SETTING_NEEDS_RULE;
+           kind == SETTING_TRIGGER || kind == SETTING_NEEDS_RULE || kind == SETTING_SPANNING ||
+           kind == SETTING_DEPENDS || kind == SETTING_IDIOMATIC || kind == SETTING_IDIOM;
 }
 
 static Value lexicon_of(const Call *call) {
