@@ -259,6 +259,15 @@ static bool add_regex(BodyReader *reader, Symbol pattern) {
     return true;
 }
 
+/* In TDL the anchors are delimiters, so `^a|b$` has them around both alternatives. */
+static bool add_whole_regex(BodyReader *reader, Symbol written) {
+    Context *context = reader->tdl->context;
+    const Slice text = symbol_slice(context, written);
+    return add_regex(reader,
+                     symbol_of(context, format_string(reader->tdl->scratch, "^(?:%.*s)$",
+                                                      (int)text.length - 2, text.start + 1)));
+}
+
 static bool add_string(BodyReader *reader, Symbol string) {
     const char *text = symbol_text(reader->tdl->context, string);
     if (reader->status >= STATUS_TRIGGER && text[0] == '~') {
@@ -286,7 +295,7 @@ static bool read_term(BodyReader *reader, uint32_t previous) {
     }
     if (cursor_takes(cursor, "^")) {
         return skip_to(cursor, "$", start) != NULL &&
-               add_regex(reader, cursor_symbol(cursor, start));
+               add_whole_regex(reader, cursor_symbol(cursor, start));
     }
     const bool is_tag = cursor_takes(cursor, "#");
     const Symbol name = tdl_read_name(cursor, IN_LOWER_CASE);

@@ -2,6 +2,7 @@
 
 #include "runtime/base/diagnostic.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -75,8 +76,21 @@ static void read_tags(ModelReader *reader) {
     }
 }
 
+/* The model's words have no punctuation. As in ACE, case counts only in the last six bytes. */
+static Slice key_of_word(Text *key, Slice word) {
+    key->count = 0;
+    for (const char *at = word.start; at < word.start + word.length; at++) {
+        text_append(key, (Slice){at, strchr(".?![]\",'|{}()\\/", *at) == NULL});
+    }
+    for (uint32_t i = 0; i + 6 < key->count; i++) {
+        key->items[i] = (char)tolower((unsigned char)key->items[i]);
+    }
+    return text_slice(key);
+}
+
 static void read_words(ModelReader *reader) {
     Tagger *tagger = reader->tagger;
+    Text buffer = {.arena = reader->arena};
     take_keyword(reader, "words");
     for (uint32_t left = take_number(reader, NONE); left > 0; left--) {
         take_number(reader, NONE);
@@ -84,7 +98,8 @@ static void read_words(ModelReader *reader) {
         if (quoted.length < 2 || quoted.start[0] != '"' || quoted.start[quoted.length - 1] != '"') {
             refuse(reader, "a word in quotes");
         }
-        const bool is_new = interner_add(&tagger->words, quoted.start + 1, quoted.length - 2);
+        const Slice key = key_of_word(&buffer, quoted);
+        const bool is_new = interner_add(&tagger->words, key.start, key.length);
         numbers_append(reader->arena, &tagger->first_emissions, &tagger->emissions.count, is_new);
         take_number(reader, NONE);
         for (uint32_t lines = take_number(reader, tagger->tags.count + 1); lines > 0; lines--) {
@@ -181,16 +196,14 @@ static void guess_tags(Arena *arena, const Tagger *tagger, Slice word, bool is_f
     }
 }
 
-/* The model's words have no punctuation in them. Where it says nothing, any tag will do. */
+/* Where the model says nothing, any tag will do. */
 static Emissions list_emissions(Arena *arena, const Tagger *tagger, Symbol token, bool is_first) {
-    Text word = {.arena = arena};
-    for (const char *at = symbol_text(arena_context(arena), token); *at != '\0'; at++) {
-        text_append(&word, (Slice){at, strchr(".?![]\",'|{}()\\/", *at) == NULL});
-    }
-    const uint32_t known = interner_find(&tagger->words, text_string(&word), word.count);
+    const Slice word = symbol_slice(arena_context(arena), token);
+    const Slice key = key_of_word(&(Text){.arena = arena}, word);
+    const uint32_t known = interner_find(&tagger->words, key.start, key.length);
     Emissions emissions = {0};
     if (known == NONE) {
-        guess_tags(arena, tagger, text_slice(&word), is_first, &emissions);
+        guess_tags(arena, tagger, word, is_first, &emissions);
     } else {
         const uint32_t *first = &tagger->first_emissions.items[known];
         emissions = (Emissions){tagger->emissions.items + first[0], first[1] - first[0], 0};
