@@ -159,6 +159,7 @@ libcore_la_SOURCES = \
 	runtime/chart/input.c \
 	runtime/chart/input.h \
 	runtime/chart/lookup.c \
+	runtime/chart/mending.c \
 	runtime/chart/mrs.h \
 	runtime/chart/mrs_input.c \
 	runtime/chart/mrs_pending.c \
@@ -195,10 +196,14 @@ libcore_la_SOURCES = \
 	runtime/diagnose/lint.h \
 	runtime/diagnose/lint_categories.c \
 	runtime/diagnose/lint_terms.c \
+	runtime/diagnose/lint_types.c \
 	runtime/diagnose/miss.c \
 	runtime/diagnose/miss.h \
+	runtime/diagnose/origin.c \
+	runtime/diagnose/origin.h \
 	runtime/diagnose/rule_tree.c \
 	runtime/diagnose/rule_tree.h \
+	runtime/diagnose/unsupplied.c \
 	runtime/forest/automaton.c \
 	runtime/forest/automaton.h \
 	runtime/forest/automaton_text.c \
@@ -464,11 +469,13 @@ STDLIB = \
 	stdlib/commands/opinions.vlot \
 	stdlib/commands/paraphrase.vlot \
 	stdlib/commands/python.vlot \
+	stdlib/commands/round_trip.vlot \
 	stdlib/commands/sandbox.vlot \
 	stdlib/commands/score.vlot \
 	stdlib/commands/submissions.vlot \
 	stdlib/commands/suite_run.vlot \
 	stdlib/commands/suite_table.vlot \
+	stdlib/commands/suite_tsdb.vlot \
 	stdlib/commands/train.vlot \
 	stdlib/commands/tune.vlot \
 	stdlib/commands/watermark.vlot \

@@ -32,22 +32,35 @@ static void find_explanation(void *data) {
     Explanation *explanation = data;
     const SearchOptions options = search_options(explanation->line->invocation->vm);
     explanation->message =
-        find_nearest_miss(explanation->line->arena, explanation->analysis, &options).message;
+        explanation->analysis->kind == INPUT_MEANING
+            ? find_unsupplied(explanation->line->arena, explanation->analysis)
+            : find_nearest_miss(explanation->line->arena, explanation->analysis, &options, false)
+                  .message;
 }
 
 /* The answer, that there is no parse, stands even if the search for the reason fails. */
 static void explain_failure(Line *line, const Analysis *analysis) {
     Explanation explanation = {line, analysis, "the search for the reason was cut off"};
-    protect(line->invocation->context, find_explanation, &explanation);
+    const bool is_parse = analysis->kind == INPUT_SENTENCE;
+    if (is_parse) {
+        protect(line->invocation->context, find_explanation, &explanation);
+    } else {
+        succeeds_within_share(line->invocation->context, 100, find_explanation, &explanation);
+    }
     if (line->object != NULL) {
         set_text_field(line->invocation->vm, line->object, "why", explanation.message);
     }
-    note_on_line(line, "no parse: %s", explanation.message);
+    note_on_line(line, "no %s: %s", is_parse ? "parse" : "sentence", explanation.message);
 }
 
 static void report_obstacles(Line *line, const Analysis *analysis) {
     Vm *vm = line->invocation->vm;
-    const Obstacles obstacles = find_obstacles(line->arena, analysis);
+    Obstacles obstacles = find_obstacles(line->arena, analysis);
+    const bool explains_mrs =
+        analysis->kind == INPUT_MEANING && analysis->grammar->mrs != NULL && line->object == NULL;
+    if (explains_mrs && obstacles.count > 0 && !obstacles.items[0].is_unknown) {
+        obstacles.count = 0; /* a property may be what keeps those relations unsaid */
+    }
     List *unknown = line->object == NULL ? NULL : add_json_list(line, "unknown");
     for (uint32_t i = 0; i < obstacles.count; i++) {
         const Term *part = obstacles.items[i].part;
@@ -67,7 +80,7 @@ static void report_obstacles(Line *line, const Analysis *analysis) {
     }
     if (analysis->is_of_lattice) {
         note_on_line(line, "no path of this lattice has a parse");
-    } else if (analysis->kind == INPUT_SENTENCE) {
+    } else if (analysis->kind == INPUT_SENTENCE || explains_mrs) {
         explain_failure(line, analysis);
     } else if (line->object == NULL) {
         note_on_line(line, "no sentence");

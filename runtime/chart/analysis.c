@@ -29,8 +29,11 @@ static void run_search(void *data) {
     Analysis *analysis = search->analysis;
     Chart *chart = search->chart;
     chart->coverage->fill(chart);
-    const ItemId goal = chart_add_goal(chart);
-    if (goal == NONE && analysis->kind == INPUT_SENTENCE && !analysis->is_of_lattice) {
+    ItemId goal = chart_add_goal(chart);
+    const bool is_mended = analysis->options.most_penalty > 0;
+    goal = goal == NONE && is_mended ? chart_mend(chart) : goal;
+    if (goal == NONE && !is_mended && analysis->kind == INPUT_SENTENCE &&
+        !analysis->is_of_lattice) {
         chart_find_fragments(chart, search->arena);
     }
     if (chart->is_traced) {
@@ -39,7 +42,7 @@ static void run_search(void *data) {
     analysis->steps = chart->combiner->steps;
     analysis->forest = chart_extract(chart, search->arena, goal);
     analysis->forest->provenance = &analysis->provenance;
-    if (analysis->has_doubts) {
+    if (analysis->has_doubts && !is_mended) {
         analysis->forest = forest_refined(search->arena, analysis->forest);
     }
     if (needs_lookup(analysis->grammar)) {

@@ -41,6 +41,9 @@ typedef struct {
     uint32_t
         longest; /* for a whole language: no category is needed whose shortest text is longer */
     const Symbols *vocabulary; /* likewise: if set, its words are these, open ones included */
+    uint32_t
+        most_penalty;    /* if set, a failed parse goes on past so much of a clash; see mending.c */
+    bool folds_case;     /* a whole language is spelt in lower case */
     bool lists_any_word; /* a whole language has one word that stands for all of the open classes */
 } SearchOptions;
 
@@ -87,6 +90,7 @@ typedef struct {
     uint16_t match_count;
     bool is_spanning; /* as its rule is */
     bool is_doubtful; /* it has looked at a hidden value */
+    uint8_t penalty;  /* for the clashes that were forgiven */
     RuleId stuck;     /* a rule whose test can no longer run, or NONE */
 } Outcome;
 

@@ -176,6 +176,16 @@ static inline bool join(Chart *chart, ExpectationId expectation, const Member *l
             chart->coverage->join(chart, expectation, &left->extent, &right->extent, joined));
 }
 
+void chart_apply(Chart *chart, ExpectationId expectation, ItemId left, ItemId right,
+                 Range outcomes) {
+    Extent joined = chart->items.items[right].extent;
+    if (left == NONE ||
+        join(chart, expectation, &(Member){left, chart->items.items[left].extent, 0},
+             &(Member){right, joined, 0}, &joined)) {
+        apply(chart, outcomes, joined, left, right);
+    }
+}
+
 /* The two states are combined only once some pair of items can stand together. */
 static void meet_group(Chart *chart, const Group *group, const Member *member, const Group *other,
                        ExpectationId expectation) {

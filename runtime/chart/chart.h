@@ -168,6 +168,13 @@ bool chart_next_size(Chart *chart);
 /* Returns the item for all derivations of the start category that cover the input, or NONE. */
 ItemId chart_add_goal(Chart *chart);
 
+/* Adds what the outcomes make of two neighbours, or of a first daughter if `left` is NONE. */
+void chart_apply(Chart *chart, ExpectationId expectation, ItemId left, ItemId right,
+                 Range outcomes);
+
+/* In mending.c: the goal of a parse that has none, once some clashes are forgiven; or NONE. */
+ItemId chart_mend(Chart *chart);
+
 /* In group.c. The first finds or makes the group; the second says whether a rule can be of use. */
 Group *group_at(Chart *chart, StateId state, VertexId vertex);
 bool is_expected(const Chart *chart, DottedId dotted, VertexId vertex);

@@ -363,6 +363,49 @@ Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daught
     return range;
 }
 
+/* Zero if there is no clash, and NONE if there are too many. */
+static uint32_t match_forgivingly(Combiner *combiner, DottedId dotted, StateId daughter,
+                                  uint32_t most) {
+    Heap *heap = &combiner->matcher.heap;
+    HeapClashes clashes = {0};
+    const Address wanted = build(combiner, combiner->grammar->dotted_rules.items[dotted].program);
+    combiner->mother = load_category(combiner, term_of(combiner, daughter));
+    if (wanted == NONE ||
+        !heap_unify_forgivingly(heap, wanted, combiner->mother, &clashes, most / PENALTY_VALUES)) {
+        return NONE;
+    }
+    uint32_t penalty = 0;
+    for (uint32_t i = 0; i < clashes.count; i++) {
+        penalty += clash_penalty(heap, clashes.items[i].cells);
+    }
+    return penalty;
+}
+
+Range combine_forgivingly(Combiner *combiner, ExpectationId expectation, StateId daughter,
+                          uint32_t most) {
+    const Expectation own = combiner->expectations.items[expectation];
+    Analysis *analysis = combiner->analysis;
+    if (combine_expected(combiner, expectation, daughter).count > 0 ||
+        combiner->grammar->dotted_rules.items[own.dotted].is_bare) {
+        return (Range){0, 0};
+    }
+    Range range = {analysis->outcomes.count, 0};
+    load_registers(combiner, own.before);
+    const uint32_t penalty = match_forgivingly(combiner, own.dotted, daughter, most);
+    spend_steps(combiner->context, &combiner->steps, 10 + combiner->matcher.heap.cells.count);
+    if (penalty > 0 && penalty <= most) {
+        add_outcomes(combiner, own.dotted);
+        for (; range.first + range.count < analysis->outcomes.count; range.count++) {
+            analysis->outcomes.items[range.first + range.count].penalty = (uint8_t)penalty;
+        }
+    }
+    if (range.count > 0 && own.dotted == DOTTED_GOAL) {
+        *table_at(&combiner->known_ranges, expectation, daughter) = combiner->ranges.count;
+        vector_push(combiner->arena, &combiner->ranges, range);
+    }
+    return range;
+}
+
 Address add_leaf_category(Heap *heap, const CompiledGrammar *grammar, const Leaf *leaf) {
     Address value = leaf->tokens.count > 0 ? snapshot_load(heap, leaf->tokens)
                     : grammar->mapping != NULL && !is_affix_word(&grammar->spelling, leaf->word)

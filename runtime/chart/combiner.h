@@ -117,6 +117,11 @@ static inline const Signature *combiner_signature(const Combiner *combiner, uint
 Range combine(Combiner *combiner, uint32_t dotted, uint32_t before, uint32_t daughter);
 Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daughter);
 
+/* The same for a daughter that does not fit, if the penalty for that is at most `most`. Only what
+ * the goal forgives is remembered, since a rule could else go on forgiving its own result. */
+Range combine_forgivingly(Combiner *combiner, ExpectationId expectation, StateId daughter,
+                          uint32_t most);
+
 /* In say.c: calls `settle` for each way in which the input has the rule's predicates. */
 void say_predicates(Combiner *combiner);
 

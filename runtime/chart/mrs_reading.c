@@ -161,8 +161,8 @@ const Term *mrs_of_category(Arena *arena, Heap *heap, const MrsLayout *layout, A
     for (MrsList list = 0; list < MRS_LISTS; list++) {
         Numbers elements = {0};
         mrs_read_list(heap, layout, meaning, list, &elements);
-        for (const Address *element = elements.items; element < elements.items + elements.count;
-             element++) {
+        for (uint32_t i = 0; i < elements.count; i++) {
+            const Address *element = &elements.items[i];
             const Address left = heap_find_feature(heap, *element, layout->ends[list][0]);
             const Address right = heap_find_feature(heap, *element, layout->ends[list][1]);
             if (list == MRS_RELS) {

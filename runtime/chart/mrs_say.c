@@ -154,7 +154,8 @@ static void say_top(Combiner *combiner) {
     const uint32_t member = input_mentions(combiner->input, SYMBOL_MRS).items[0];
     const Address meaning = heap_find_path(heap, combiner->mother, layout->path);
     const Address hook = heap_find_path(heap, meaning, layout->hook);
-    if (hook != NONE && has_whole_lists(combiner, meaning) &&
+    /* A start that looks into a hidden list puts its own in that place, which then proves nothing. */
+    if (hook != NONE && (heap->has_doubt || has_whole_lists(combiner, meaning)) &&
         match_roles(combiner, hook, combiner->input->members.items[member])) {
         take_whole_icons(combiner, meaning);
         vector_push(combiner->arena, &combiner->matches, member);

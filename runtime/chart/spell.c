@@ -96,6 +96,7 @@ static void add_leaf(Speller *speller, const Edge *original, NodeId head, Symbol
     } else if (leaf->surface == NO_SYMBOL ||
                leaf->surface ==
                    (grammar->text.ignores_case ? symbol_in_lower_case(context, whole) : whole)) {
+        whole = analysis->options.folds_case ? symbol_in_lower_case(context, whole) : whole;
         add_words(speller, edge, original->head, symbol_slice(context, whole));
     }
 }

@@ -58,10 +58,11 @@ static void list_values(Arena *scratch, const Heap *heap, Address term, Trait tr
                         Traits *values) {
     const Address header = heap_resolve(heap, term);
     const Cell shape = heap->cells.items[header];
-    for (uint32_t i = 2; cell_tag(shape) == CELL_HEADER && depth < COUNT_OF(trait.path) &&
-                         i < structure_size(shape);
-         i++) {
-        trait.path[depth] = i < features_offset(shape)
+    const bool is_node = cell_tag(shape) == CELL_NODE;
+    for (uint32_t i = is_node ? 1 : 2;
+         is_structure(shape) && depth < COUNT_OF(trait.path) && i < structure_size(shape); i++) {
+        trait.path[depth] = is_node ? heap->types->items[node_type(shape)].features.items[i - 1]
+                            : i < features_offset(shape)
                                 ? IS_ARGUMENT | (i - 1)
                                 : cell_payload(heap->cells.items[header + i++]);
         trait.other = heap_name(heap, header + i);
@@ -83,8 +84,15 @@ static void note_node(Inquiry *inquiry, const RuleTree *tree, const RuleNode *no
         }
         const RuleNode *holder =
             place == MOTHER ? node : &tree->nodes.items[node->daughters.items[place - 1]];
-        list_values(heap->arena, heap, holder->mother,
-                    (Trait){.kind = TRAIT_VALUE, .rule = node->rule, .place = place}, 0, &values);
+        if (inquiry->grammar->rules.items[holder->rule].is_promotion) {
+            holder = &tree->nodes.items[holder->daughters.items[0]];
+        }
+        /* Signs with an MRS have so many values that some would tell any two sentences apart. */
+        if (inquiry->grammar->mrs == NULL) {
+            list_values(heap->arena, heap, holder->mother,
+                        (Trait){.kind = TRAIT_VALUE, .rule = node->rule, .place = place}, 0,
+                        &values);
+        }
         if (place != MOTHER) {
             note(inquiry, traits, (Trait){TRAIT_DAUGHTER, node->rule, place, {0, 0}, holder->rule});
         }
@@ -119,7 +127,8 @@ static Evidence gather(Inquiry *inquiry, const SearchOptions *options, const Ter
         const RuleTree *tree = rule_tree_create(scratch, analysis, derivation);
         Numbers traits = {0};
         for (uint32_t i = 0; i < tree->nodes.count; i++) {
-            if (tree->nodes.items[i].rule != GOAL_RULE) {
+            if (tree->nodes.items[i].rule != GOAL_RULE &&
+                !inquiry->grammar->rules.items[tree->nodes.items[i].rule].is_promotion) {
                 note_node(inquiry, tree, &tree->nodes.items[i], &traits);
             }
         }
@@ -174,6 +183,9 @@ static const Rule *declaration_of(const Inquiry *inquiry, uint32_t rule) {
 
 static const Term *category_at(const Inquiry *inquiry, Trait trait, uint32_t place) {
     const Rule *rule = declaration_of(inquiry, trait.rule);
+    /* An affix is a daughter that nobody wrote. */
+    place -= place != MOTHER && rule->is_lexical &&
+             affix_of(&inquiry->grammar->spelling, rule->name) != NONE;
     const bool is_as_written = !inquiry->grammar->rules.items[trait.rule].is_helper &&
                                place <= term_child_count(rule->daughters);
     return !is_as_written    ? NULL
@@ -212,7 +224,10 @@ static void add_category(const Inquiry *inquiry, Text *text, Trait trait, uint32
     const Term *category = category_at(inquiry, trait, place);
     const Symbol name = category == NULL ? NO_SYMBOL : term_name(category);
     text_add(text, place == MOTHER ? "the mother" : "the daughter");
-    if (name != NO_SYMBOL) {
+    if (place != MOTHER && name == NO_SYMBOL && inquiry->grammar->has_one_key &&
+        !declaration_of(inquiry, trait.rule)->is_lexical) {
+        text_format(text, " at position %u", place);
+    } else if (name != NO_SYMBOL) {
         text_format(text, " %s", symbol_text(arena_context(text->arena), name));
     }
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { SHORT_SENTENCE = 3, BUDGET_SHARE = 10 };
+enum { SHORT_SENTENCE = 3, BUDGET_SHARE = 10, UNUSED_SHOWN = 20 };
 
 typedef struct {
     Arena *scratch;
@@ -23,20 +23,32 @@ static void lint_unused(Linter *linter) {
     const Prober prober = prober_create(linter->scratch, linter->backbone, 0);
     const CompiledGrammar *grammar = linter->grammar;
     uint64_t *is_used = bits_create(linter->scratch, grammar->keys.count);
+    Interner settled = {.arena =
+                            linter->scratch}; /* a rule with alternatives needs only one of them */
     for (uint32_t i = 0; i < prober.used_rules.count; i++) {
-        bits_add(is_used, grammar->rules.items[prober.used_rules.items[i]].key);
+        const CompiledRule *rule = &grammar->rules.items[prober.used_rules.items[i]];
+        bits_add(is_used, rule->key);
+        intern(&settled, (const void *)&rule->declaration, sizeof(void *));
     }
     bits_add(is_used, grammar->dotted_rules.items[DOTTED_GOAL].key);
+    Context *context = arena_context(linter->scratch);
+    uint32_t count = 0;
     /* A category that is in no sentence at all follows from some rule above it. */
     for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
         const CompiledRule *rule = &grammar->rules.items[i];
-        if (prober.shortest_edge[i] == NONE && !rule->is_helper &&
-            !bits_has(linter->is_explained, i) && bits_has(is_used, rule->key)) {
-            warn(linter->backbone->forest->context, rule->declaration->location,
+        if (!rule->is_helper && !bits_has(linter->is_explained, i) &&
+            bits_has(is_used, rule->key) &&
+            interner_add(&settled, (const void *)&rule->declaration, sizeof(void *)) &&
+            count++ < UNUSED_SHOWN) {
+            warn(context, rule->declaration->location,
                  "%s is in no sentence, because its features never fit; compare their values with "
                  "those of the rules around it",
                  rule_describe(linter->scratch, rule->declaration));
         }
+    }
+    if (count > UNUSED_SHOWN) {
+        warn(context, grammar->source->location, "%u more rules and entries are in no sentence",
+             count - UNUSED_SHOWN);
     }
 }
 
@@ -86,8 +98,9 @@ static void lint_cycles(Linter *linter, LinkFilter keeps, const char *fault) {
             continue;
         }
         const uint32_t rule = rule_of_edge(linter->backbone->analysis, link);
-        const Rule *declaration =
-            rule == NONE ? NULL : linter->grammar->rules.items[rule].declaration;
+        const Rule *declaration = rule == NONE || linter->grammar->rules.items[rule].is_promotion
+                                      ? NULL
+                                      : linter->grammar->rules.items[rule].declaration;
         if (declaration != NULL &&
             interner_add(&linter->reported, &declaration, sizeof declaration)) {
             warn(graph->context, declaration->location, "%s is in a cycle that %s",
@@ -124,6 +137,7 @@ void lint_grammar(const CompiledGrammar *grammar, const SearchOptions *options) 
     Linter linter = {scratch, grammar, options, lint_categories(scratch, grammar),
                      .reported = {.arena = scratch}};
     lint_terms(scratch, grammar);
+    lint_types(scratch, grammar);
     if (!succeeds_within_share(context, BUDGET_SHARE, lint_language, &linter)) {
         const Failure *failure = &context->failure;
         const char *loop = strstr(failure->report, " is in a loop ");

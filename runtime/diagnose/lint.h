@@ -14,4 +14,8 @@ void lint_grammar(const CompiledGrammar *grammar, const SearchOptions *options);
 const uint64_t *lint_categories(Arena *scratch, const CompiledGrammar *grammar);
 void lint_terms(Arena *scratch, const CompiledGrammar *compiled);
 
+/* For the declarations of types: a variable that is used once, and a feature that is new only
+ * because it is misspelt. */
+void lint_types(Arena *scratch, const CompiledGrammar *grammar);
+
 #endif

@@ -9,9 +9,20 @@ typedef struct {
     Arena *scratch;
     Context *context;
     const CompiledGrammar *grammar;
+    RuleId end;         /* the promotions come after all other rules */
     Numbers *daughters; /* by rule: their keys */
     uint64_t *defined, *reachable, *productive, *reported;
 } Names;
+
+/* To a grammar's author, an entry's lexical key is just its category. */
+static KeyId usual_key(const CompiledGrammar *grammar, KeyId key) {
+    return is_lexical_key(grammar, key) ? name_use(grammar, grammar->keys.items[key]).category_key
+                                        : key;
+}
+
+static KeyId mother_of(const Names *names, RuleId rule) {
+    return usual_key(names->grammar, names->grammar->rules.items[rule].key);
+}
 
 static const char *name_of(const Names *names, uint32_t key) {
     return symbol_text(names->context, names->grammar->keys.items[key]);
@@ -90,8 +101,8 @@ static void lint_daughters(const Names *names, uint32_t number) {
 static void find_reachable(Names *names) {
     const CompiledGrammar *grammar = names->grammar;
     Pairs links = {0};
-    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
-        const uint32_t key = grammar->rules.items[i].key;
+    for (uint32_t i = GOAL_RULE + 1; i < names->end; i++) {
+        const uint32_t key = mother_of(names, i);
         bits_add(names->defined, key);
         for (uint32_t j = 0; j < names->daughters[i].count; j++) {
             vector_push(names->scratch, &links, (Pair){key, names->daughters[i].items[j]});
@@ -111,7 +122,7 @@ static void find_productive(Names *names) {
     uint32_t *waits = arena_array(names->scratch, uint32_t, grammar->rules.count);
     Pairs uses = {0};
     Numbers ready = {0};
-    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
+    for (uint32_t i = GOAL_RULE + 1; i < names->end; i++) {
         for (uint32_t j = 0; j < names->daughters[i].count; j++) {
             const uint32_t key = names->daughters[i].items[j];
             if (key != KEY_ANY && bits_has(names->defined, key)) {
@@ -125,7 +136,7 @@ static void find_productive(Names *names) {
     }
     const Index users = index_build(names->scratch, &uses, grammar->keys.count);
     while (ready.count > 0) {
-        const uint32_t key = grammar->rules.items[vector_pop(&ready)].key;
+        const uint32_t key = mother_of(names, vector_pop(&ready));
         const NumberSlice rules = index_get(&users, bits_add(names->productive, key) ? key : NONE);
         for (uint32_t i = 0; i < rules.count; i++) {
             if (--waits[rules.items[i]] == 0) {
@@ -136,7 +147,7 @@ static void find_productive(Names *names) {
 }
 
 static void lint_mother(const Names *names, const CompiledRule *rule, bool has_open_daughter) {
-    const uint32_t key = rule->key;
+    const uint32_t key = usual_key(names->grammar, rule->key);
     if (!is_category(names, key) || bits_has(names->reported, key)) {
         return;
     }
@@ -159,7 +170,7 @@ static void lint_mother(const Names *names, const CompiledRule *rule, bool has_o
 
 /* Whether a rule is out of use for a reason that names alone show. */
 static bool is_explained(const Names *names, uint32_t number) {
-    bool explained = bits_has(names->reported, names->grammar->rules.items[number].key);
+    bool explained = bits_has(names->reported, mother_of(names, number));
     for (uint32_t i = 0; i < names->daughters[number].count; i++) {
         explained = explained || bits_has(names->reported, names->daughters[number].items[i]);
     }
@@ -168,27 +179,33 @@ static bool is_explained(const Names *names, uint32_t number) {
 
 const uint64_t *lint_categories(Arena *scratch, const CompiledGrammar *grammar) {
     const uint32_t count = grammar->keys.count;
+    RuleId end = grammar->rules.count;
+    while (grammar->rules.items[end - 1].is_promotion) {
+        end--;
+    }
     Names names = {scratch,
                    arena_context(scratch),
                    grammar,
+                   end,
                    arena_array(scratch, Numbers, grammar->rules.count),
                    bits_create(scratch, count),
                    bits_create(scratch, count),
                    bits_create(scratch, count),
                    bits_create(scratch, count)};
     bool has_open_daughter = grammar->dotted_rules.items[DOTTED_GOAL].key == KEY_ANY;
-    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
+    for (uint32_t i = GOAL_RULE + 1; i < names.end; i++) {
         Numbers *daughters = &names.daughters[i];
         list_dotted_rules(scratch, grammar, &grammar->rules.items[i], daughters);
         for (uint32_t j = 0; j < daughters->count; j++) {
-            daughters->items[j] = grammar->dotted_rules.items[daughters->items[j]].key;
+            daughters->items[j] =
+                usual_key(grammar, grammar->dotted_rules.items[daughters->items[j]].key);
             has_open_daughter = has_open_daughter || (daughters->items[j] == KEY_ANY &&
                                                       grammar->rules.items[i].key != KEY_ANY);
         }
     }
     find_reachable(&names);
     find_productive(&names);
-    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
+    for (uint32_t i = GOAL_RULE + 1; i < names.end; i++) {
         lint_daughters(&names, i);
         lint_mother(&names, &grammar->rules.items[i], has_open_daughter);
     }
@@ -198,7 +215,7 @@ const uint64_t *lint_categories(Arena *scratch, const CompiledGrammar *grammar) 
     for (uint32_t key = KEY_ANY + 1; key < grammar->first_helper_key; key++) {
         has_undefined = has_undefined || !bits_has(names.defined, key);
     }
-    for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
+    for (uint32_t i = GOAL_RULE + 1; i < names.end; i++) {
         if (has_undefined || is_explained(&names, i)) {
             bits_add(explained, i);
         }

@@ -18,6 +18,7 @@ typedef struct {
     Interner reported;
     const Rule *rule;
     bool has_changed;
+    bool has_tokens; /* which an open entry gets without a variable */
 } TermLinter;
 
 typedef void (*CategoryVisitor)(TermLinter *linter, const Term *category);
@@ -211,6 +212,7 @@ static void lint_variables(TermLinter *linter, const Term *category) {
     for_each_node (node, category) {
         if (node->kind != TERM_VARIABLE || table_get(&linter->uses, node->symbol, 0) != 1 ||
             symbol_text(context, node->symbol)[0] == '_' ||
+            (linter->has_tokens && node == open_word(rule->daughters)) ||
             !is_first_report(linter, node->symbol)) {
             continue;
         }
@@ -241,7 +243,8 @@ void lint_terms(Arena *scratch, const CompiledGrammar *compiled) {
                          {.arena = scratch},
                          {.arena = scratch},
                          NULL,
-                         false};
+                         false,
+                         compiled->mapping != NULL};
     for (uint32_t i = 0; i < grammar->defaults.count; i++) {
         note_features(&linter, grammar->defaults.items[i].term);
     }
@@ -251,8 +254,10 @@ void lint_terms(Arena *scratch, const CompiledGrammar *compiled) {
     if (grammar->start.term != NULL) {
         note_features(&linter, grammar->start.term);
     }
-    visit_categories(&linter, note_features);
-    visit_categories(&linter, lint_features);
+    if (compiled->store.types == NULL) { /* else a wrong feature or value is an error */
+        visit_categories(&linter, note_features);
+        visit_categories(&linter, lint_features);
+    }
     find_indices(&linter);
     for (uint32_t i = 0; i < grammar->rules.count; i++) {
         linter.rule = grammar->rules.items[i];

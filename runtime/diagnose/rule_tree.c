@@ -1,5 +1,6 @@
 #include "runtime/diagnose/rule_tree.h"
 
+#include "runtime/term/description.h"
 #include "runtime/term/reader.h"
 
 enum { CLASH_SEARCH_LIMIT = 2000, VALUE_LENGTH = 60 };
@@ -76,11 +77,76 @@ static void unify_leniently(ClashSearch *search, Address wanted, Address found) 
     }
 }
 
+static const char *describe_value(const Heap *heap, Cell cell) {
+    return cell_tag(cell) == CELL_HEADER ? "<...>" : describe_cell(heap, cell);
+}
+
+/*
+ * The heap is as it was before the clash. The unifier can swap its two sides, so the categories
+ * must tell whose each value is. A rule can reach a value by another path than its daughter does.
+ */
+static void orient(Heap *heap, Clash *clash, HeapClash sides, const Address *categories) {
+    int votes = 0; /* for the sides being in the order of the categories */
+    for (uint32_t category = 0; category < 2; category++) {
+        for (uint32_t side = 0; side < 2; side++) {
+            Symbols path = {0};
+            heap->clash.places[0] = heap->clash.places[1] = sides.places[side];
+            if (find_clash_path(heap, categories[category], &path) &&
+                heap_value(heap, sides.places[side]) == sides.cells[side]) {
+                clash->paths[category] = numbers_slice(&path);
+                votes += side == category ? 1 : -1;
+            }
+        }
+        const Address value = follow_parts(heap, categories[category], clash->paths[category]);
+        if (value != NONE) {
+            votes += (heap_value(heap, value) == sides.cells[category]) -
+                     (heap_value(heap, value) == sides.cells[!category]);
+        }
+    }
+    clash->cells[0] = sides.cells[votes < 0];
+    clash->cells[1] = sides.cells[votes >= 0];
+    Text place = {.arena = heap->arena};
+    text_add_path(&place, clash->paths[0]);
+    clash->place = text_string(&place);
+    clash->wanted = describe_value(heap, clash->cells[0]);
+    clash->found = describe_value(heap, clash->cells[1]);
+}
+
+static void unify_with_types(RuleTree *tree, Heap *heap, Pair nodes, Address wanted,
+                             Address found) {
+    const HeapMark mark = heap_mark(heap);
+    const uint32_t first = tree->clashes.count;
+    HeapClashes clashes = {0};
+    if (!heap_unify_forgivingly(heap, wanted, found, &clashes, NONE)) {
+        heap_undo(heap, mark);
+        vector_push(tree->arena, &tree->clashes, (Clash){nodes.key, NONE, "", "", .found = ""});
+        return;
+    }
+    for (uint32_t i = 0; i < clashes.count; i++) {
+        Symbols path = {0};
+        heap->clash = clashes.items[i];
+        find_clash_path(heap, wanted, &path);
+        vector_push(
+            tree->arena, &tree->clashes,
+            (Clash){nodes.key, nodes.value, .paths = {numbers_slice(&path), numbers_slice(&path)}});
+    }
+    if (clashes.count > 0) {
+        heap_undo(heap, mark);
+        for (uint32_t i = first; i < tree->clashes.count; i++) {
+            orient(heap, &tree->clashes.items[i], clashes.items[i - first],
+                   (Address[]){wanted, found});
+        }
+        heap_unify_forgivingly(heap, wanted, found, &clashes, NONE);
+    }
+}
+
 static void meet(Lenience *lenience, Heap *heap, uint32_t position, Address wanted, Address found) {
     RuleTree *tree = (RuleTree *)lenience;
     const Pair nodes = tree->meetings[position];
     if (wanted == NONE) {
-        vector_push(tree->arena, &tree->clashes, (Clash){nodes.key, NONE, "", "", ""});
+        vector_push(tree->arena, &tree->clashes, (Clash){nodes.key, NONE, "", "", .found = ""});
+    } else if (heap->types != NULL) {
+        unify_with_types(tree, heap, nodes, wanted, found);
     } else {
         unify_leniently(&(ClashSearch){tree->arena,
                                        heap,

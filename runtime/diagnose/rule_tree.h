@@ -22,6 +22,9 @@ typedef struct {
     uint32_t node, daughter;    /* RuleNodes; `daughter` is NONE if the rule contradicts itself */
     const char *place;          /* such as `agr.num`; empty where it is the category as a whole */
     const char *wanted, *found; /* by the rule, and in the daughter */
+    /* The rest is for a grammar with types. */
+    Cell cells[2]; /* those two values */
+    NumberSlice paths[2];
 } Clash;
 
 typedef struct {

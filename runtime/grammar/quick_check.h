@@ -53,4 +53,13 @@ static inline bool signatures_agree(const Signature *left, const Signature *righ
     return true;
 }
 
+/* The number of paths at which the two share no bit. */
+static inline uint32_t count_conflicts(const Signature *left, const Signature *right) {
+    uint32_t count = 0;
+    for (int i = 0; i < 8 * SIGNATURE_WORDS; i++) {
+        count += ((left->words[i / 8] & right->words[i / 8]) >> i % 8 * 8 & 0xFF) == 0;
+    }
+    return count;
+}
+
 #endif

@@ -227,6 +227,10 @@ Comparison compare_languages(Arena *arena, const ComparisonTask *task,
     SearchOptions restricted = *options;
     restricted.vocabulary = &comparer.vocabulary;
     const uint32_t count = task->grammars[ALLOWED] == NULL ? 2 : 3;
+    restricted.folds_case = true;
+    for (uint32_t i = 0; i < count; i++) {
+        restricted.folds_case &= task->grammars[i]->text.ignores_case;
+    }
     for (uint32_t i = 0; i < count; i++) {
         comparer.languages[i] = language_create(scratch, task->grammars[i], &restricted);
     }

@@ -191,8 +191,67 @@ static bool is_plain(Shaper *shaper, const FlatRule *rule) {
         shaper->keeps_names = shaper->keeps_names || (daughter->kind != TERM_WORD &&
                                                       name_in(daughter)->kind != TERM_CONSTANT);
     }
-    return rule->test_variables == NULL && rule->shared == NULL &&
+    return rule->test_variables == NULL && rule->shared == NULL && rule->appends == NULL &&
            open_word(rule->daughters) == NULL;
+}
+
+static void add_terms(Arena *arena, Interner *set, Numbers *key, const Term *const *terms,
+                      size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        vector_push(arena, key,
+                    terms[i] == NULL ? NONE : intern(set, terms[i], terms[i]->size * sizeof(Term)));
+    }
+}
+
+/* Numbers all that a grammar declares. Its rules and types may come in any order. */
+static Numbers number_declarations(Arena *arena, Interner *set, const Grammar *grammar,
+                                   const FlatGrammar *flat) {
+    Numbers all = {0};
+    for (const FlatRule *rule = flat->rules.items; rule < flat->rules.items + flat->rules.count;
+         rule++) {
+        Numbers key = {0};
+        vector_push(arena, &key,
+                    rule->declaration->is_lexical ? rule->declaration->name
+                                                  : NONE - rule->declaration->is_entry);
+        add_terms(arena, set, &key, (const Term *[]){rule->mother, rule->daughters, rule->appends},
+                  3);
+        numbers_append(arena, &key, rule->yield.items, rule->yield.count);
+        vector_push(arena, &all, intern_numbers(set, &key));
+    }
+    for (uint32_t i = 0; i < grammar->types.count; i++) {
+        const TypeDeclaration *type = grammar->types.items[i];
+        Numbers key = {0};
+        vector_push(arena, &key, type->name);
+        add_terms(arena, set, &key, (const Term *[]){type->constraint, type->arguments}, 2);
+        vector_push(arena, &all, intern_numbers(set, &key));
+    }
+    all.count = numbers_make_set(all.items, all.count);
+    add_terms(arena, set, &all, &flat->start, 1);
+    for (uint32_t i = 0; i < grammar->defaults.count; i++) {
+        add_terms(arena, set, &all, &grammar->defaults.items[i].term, 1);
+    }
+    for (uint32_t i = 0; i < grammar->settings.count; i++) {
+        add_terms(arena, set, &all, &grammar->settings.items[i].term, 1);
+    }
+    return all;
+}
+
+/* Types and spelling give names a meaning that the rules do not show, so none can be renamed. */
+static bool are_written_alike(Arena *arena, const CompiledGrammar *const *grammars,
+                              const FlatGrammar *flats) {
+    Interner set = {.arena = arena};
+    uint32_t numbers[2];
+    for (size_t side = 0; side < COUNT_OF(numbers); side++) {
+        for (uint32_t i = 0; i < flats[side].rules.count; i++) {
+            if (flats[side].rules.items[i].test_variables != NULL ||
+                flats[side].rules.items[i].shared != NULL) {
+                return false;
+            }
+        }
+        const Numbers all = number_declarations(arena, &set, grammars[side]->source, &flats[side]);
+        numbers[side] = intern_numbers(&set, &all);
+    }
+    return numbers[0] == numbers[1];
 }
 
 bool have_same_rules(const CompiledGrammar *first, const CompiledGrammar *second,
@@ -209,6 +268,12 @@ bool have_same_rules(const CompiledGrammar *first, const CompiledGrammar *second
     const CompiledGrammar *grammars[] = {first, second};
     const FlatGrammar flats[] = {flatten_quietly(arena, first->source),
                                  flatten_quietly(arena, second->source)};
+    if (first->store.types != NULL || second->store.types != NULL || needs_lookup(first) ||
+        needs_lookup(second)) {
+        const bool are_alike = are_written_alike(arena, grammars, flats);
+        arena_close(arena);
+        return are_alike;
+    }
     bool are_plain = true;
     for (uint32_t side = 0; side < COUNT_OF(flats); side++) {
         shaper.keeps_names =

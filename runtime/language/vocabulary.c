@@ -1,8 +1,9 @@
 /*
  * The words over which two languages are compared: those of the reference and of the allowed
  * grammar. An open class has no end of words, so some stand for it: made-up words of several
- * shapes, and the known ones that it takes.
+ * shapes, and the known ones that it takes. Where words have forms, each stands for all of its own.
  */
+#include "runtime/chart/tokens.h"
 #include "runtime/language/compare.h"
 
 #include <string.h>
@@ -156,6 +157,36 @@ static const Rule *find_untried(const Chooser *chooser) {
     return NULL;
 }
 
+/* Two grammars can cut a word into different stems, but its forms are then still the same. */
+static bool shares_a_form(Arena *arena, const CompiledGrammar *own, Symbol word,
+                          const CompiledGrammar *other, uint32_t affixes) {
+    Symbols found = {0};
+    spend_work(arena_context(arena), 100);
+    list_stems(arena, other, word, &found);
+    bool shares = found.count > 0;
+    for (AffixId affix = 0; affixes > 0 && affix < own->spelling.affixes.count; affix++) {
+        inflect(arena, &own->spelling, affix, word, &found);
+    }
+    for (uint32_t i = 0; i < found.count && !shares; i++) {
+        shares = shares_a_form(arena, own, found.items[i], other, affixes - 1);
+    }
+    return shares;
+}
+
+static void add_other_stems(Chooser *chooser, const CompiledGrammar *standard) {
+    enum { AFFIXES_TRIED = 2 };
+    const CompiledGrammar *own = chooser->task->grammars[OWN];
+    for (KeyId key = own->first_word_key; needs_lookup(standard) && key < own->keys.count; key++) {
+        Arena *scratch = arena_open(arena_context(chooser->arena));
+        const Symbol word = own->keys.items[key];
+        if (!is_affix_word(&own->spelling, word) && table_get(&chooser->seen, word, 0) == NONE &&
+            shares_a_form(scratch, own, word, standard, AFFIXES_TRIED)) {
+            add_word(chooser, word);
+        }
+        arena_close(scratch);
+    }
+}
+
 Symbols choose_vocabulary(Arena *arena, const ComparisonTask *task, const SearchOptions *options,
                           const Rule **untried) {
     Chooser chooser = {arena, task, options, .seen = {.arena = arena}};
@@ -163,8 +194,11 @@ Symbols choose_vocabulary(Arena *arena, const ComparisonTask *task, const Search
     for (size_t i = REFERENCE; i <= last; i++) {
         const CompiledGrammar *grammar = task->grammars[i];
         for (uint32_t key = grammar->first_word_key; key < grammar->keys.count; key++) {
-            add_word(&chooser, grammar->keys.items[key]);
+            if (!is_affix_word(&grammar->spelling, grammar->keys.items[key])) {
+                add_word(&chooser, grammar->keys.items[key]);
+            }
         }
+        add_other_stems(&chooser, grammar);
     }
     if (has_open_entries(task->grammars[REFERENCE])) {
         add_open_words(&chooser);

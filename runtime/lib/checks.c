@@ -1,4 +1,5 @@
 /* What stdlib/commands/check.vlot is made of: lints, comparison, blame and nearest misses. */
+#include "runtime/chart/tokens.h"
 #include "runtime/diagnose/blame.h"
 #include "runtime/diagnose/lint.h"
 #include "runtime/diagnose/miss.h"
@@ -123,7 +124,28 @@ static Value compare(const Call *call) {
     return result;
 }
 
-static Value cause_value(Vm *vm, const Cause *cause, const List *bad) {
+/* Gives the result the rules' `lines`, and their `places`, which name a file where that is needed.
+ */
+static void add_places(Vm *vm, Map *result, const CompiledGrammar *grammar,
+                       const Rule *const *rules, uint32_t count) {
+    const Value places = list_value(vm);
+    Interner seen = {.arena = arena_open(vm->context)};
+    for (uint32_t i = 0; i < count; i++) {
+        if (rules[i] != NULL && rules[i]->location.source != NULL) {
+            const Slice place =
+                slice_of(describe_place(seen.arena, grammar->source, rules[i]->location));
+            if (interner_add(&seen, place.start, place.length)) {
+                list_push(vm, places.list, string_value(vm, place));
+            }
+        }
+    }
+    arena_close(seen.arena);
+    map_set_field(vm, result, "lines", lines_value(vm, rules, count));
+    map_set_field(vm, result, "places", places);
+}
+
+static Value cause_value(Vm *vm, const CompiledGrammar *grammar, const Cause *cause,
+                         const List *bad) {
     const Value sentences = list_value(vm);
     for (uint32_t i = 0; i < cause->sentences.count; i++) {
         list_push(vm, sentences.list, bad->items[cause->sentences.items[i]]);
@@ -131,8 +153,7 @@ static Value cause_value(Vm *vm, const Cause *cause, const List *bad) {
     const Value result = map_value(vm);
     map_set_field(vm, result.map, "message", text_or_nil(vm, cause->message));
     map_set_field(vm, result.map, "advice", text_or_nil(vm, cause->advice));
-    map_set_field(vm, result.map, "lines",
-                  lines_value(vm, cause->suspects.items, cause->suspects.count));
+    add_places(vm, result.map, grammar, cause->suspects.items, cause->suspects.count);
     map_set_field(vm, result.map, "sentences", sentences);
     return result;
 }
@@ -150,7 +171,8 @@ static Value blame(const Call *call) {
     const Causes causes = find_causes(scratch, grammar, &options, &bad, &good, novel);
     const Value list = list_value(vm);
     for (uint32_t i = 0; i < causes.count; i++) {
-        list_push(vm, list.list, cause_value(vm, &causes.items[i], call->arguments[1].list));
+        list_push(vm, list.list,
+                  cause_value(vm, grammar, &causes.items[i], call->arguments[1].list));
     }
     arena_close(scratch);
     return list;
@@ -164,28 +186,72 @@ static Value pieces_value(Vm *vm, const Miss *miss) {
     return list;
 }
 
+static Value miss_value(Vm *vm, const CompiledGrammar *grammar, const Miss *miss) {
+    const Value result = map_value(vm);
+    const Value origins = list_value(vm);
+    for (size_t i = 0; i < COUNT_OF(miss->origins); i++) {
+        if (miss->origins[i] != NULL) {
+            list_push(vm, origins.list, text_or_nil(vm, miss->origins[i]));
+        }
+    }
+    map_set_field(vm, result.map, "message", text_or_nil(vm, miss->message));
+    add_places(vm, result.map, grammar, (const Rule *[]){miss->rule, miss->daughter}, 2);
+    map_set_field(vm, result.map, "advice", text_or_nil(vm, miss->advice));
+    map_set_field(vm, result.map, "pieces", pieces_value(vm, miss));
+    map_set_field(vm, result.map, "feature", text_or_nil(vm, miss->place));
+    map_set_field(vm, result.map, "wanted", text_or_nil(vm, miss->wanted));
+    map_set_field(vm, result.map, "found", text_or_nil(vm, miss->found));
+    map_set_field(vm, result.map, "origins", origins);
+    return result;
+}
+
+static Miss explain_meaning(Arena *arena, const Analysis *analysis) {
+    const Obstacles obstacles = find_obstacles(arena, analysis);
+    return (Miss){analysis->grammar->mrs != NULL ? find_unsupplied(arena, analysis)
+                  : obstacles.count > 0
+                      ? obstacles.items[0].message
+                      : "each predicate can be said, but no sentence joins them so",
+                  .advice = "compare it with the meaning of a sentence that should come out"};
+}
+
 static Value why(const Call *call) {
     Vm *vm = call->vm;
     Arena *scratch = arena_open(vm->context);
     const CompiledGrammar *grammar = grammar_argument(call, 0);
     const SearchOptions options = search_options(vm);
+    const bool is_meaning = is_term_of_kind(call->arguments[1], TERM_BAG);
     const Analysis *analysis =
-        analyse(scratch, grammar, INPUT_SENTENCE, words_of_value(vm, call->arguments[1]), &options);
+        analyse(scratch, grammar, is_meaning ? INPUT_MEANING : INPUT_SENTENCE,
+                is_meaning ? call->arguments[1].term->root : words_of_value(vm, call->arguments[1]),
+                &options);
     Value result = NIL;
     if (analysis->forest->node_count == 0) {
-        const Miss miss = find_nearest_miss(scratch, analysis, &options);
-        result = map_value(vm);
-        map_set_field(vm, result.map, "message", text_or_nil(vm, miss.message));
-        map_set_field(vm, result.map, "lines",
-                      lines_value(vm, (const Rule *[]){miss.rule, miss.daughter}, 2));
-        map_set_field(vm, result.map, "advice", text_or_nil(vm, miss.advice));
-        map_set_field(vm, result.map, "pieces", pieces_value(vm, &miss));
-        map_set_field(vm, result.map, "feature", text_or_nil(vm, miss.place));
-        map_set_field(vm, result.map, "wanted", text_or_nil(vm, miss.wanted));
-        map_set_field(vm, result.map, "found", text_or_nil(vm, miss.found));
+        const Miss miss = is_meaning ? explain_meaning(scratch, analysis)
+                                     : find_nearest_miss(scratch, analysis, &options, true);
+        result = miss_value(vm, grammar, &miss);
     }
     arena_close(scratch);
     return result;
+}
+
+static Value tokens_of(const Call *call) {
+    Vm *vm = call->vm;
+    const CompiledGrammar *grammar = grammar_argument(call, 0);
+    Arena *scratch = arena_open(vm->context);
+    const TextTokens tokens =
+        list_tokenisations(scratch, grammar, words_of_value(vm, call->arguments[1]))
+            .items[0]
+            .tokens;
+    const Value list = list_value(vm);
+    for (uint32_t i = 0; i < tokens.count; i++) {
+        const Symbol word = tokens.items[i].word;
+        list_push(vm, list.list,
+                  symbol_value(vm, grammar->text.ignores_case
+                                       ? symbol_in_lower_case(vm->context, word)
+                                       : word));
+    }
+    arena_close(scratch);
+    return list;
 }
 
 typedef struct {
@@ -231,14 +297,17 @@ static const BuiltinDefinition definitions[] = {
      "`summary` and `report`.",
      CONFINED},
     {"why(grammar, sentence, start?)", why,
-     "Nil if it parses; else the nearest miss: `message`, `advice`, `lines`, the `pieces` that no "
-     "rule joins, and for a clash `feature`, "
-     "`wanted` and `found`.",
+     "Nil if it parses; else the nearest miss: `message`, `advice`, `lines`, `places`, the "
+     "`pieces` "
+     "that no rule joins, and for a clash `feature`, `wanted`, `found`, and with types their "
+     "`origins`. Given a bag, it says why that has no sentence.",
+     PURE},
+    {"tokens_of(grammar, text)", tokens_of,
+     "The list of tokens that the grammar cuts a text into, in lower case if it ignores case.",
      PURE},
     {"blame(grammar, bad, good, reference?)", blame,
-     "Groups the bad sentences that it accepts by cause: maps with `message`, `advice`, `lines` "
-     "and "
-     "`sentences`.",
+     "Groups the bad sentences that it accepts by cause: maps with `message`, `advice`, "
+     "`lines`, `places` and `sentences`.",
      PURE},
     {"compare(grammar, reference, max_length, allowed?, optional?, words?)", compare,
      "A map with counts for the `lengths` that were compared exactly; examples that are `extra`, "

@@ -108,7 +108,8 @@ const Term *words_of_value(Vm *vm, Value words) {
         value_write(vm, &joined, words.type == VALUE_LIST ? words.list->items[i] : words);
         text_add(&joined, " ");
     }
-    const Value sequence = term_value(vm, term_of_text(joined.arena, text_slice(&joined), NOWHERE));
+    const Value sequence = term_value(vm, (words.type == VALUE_LIST ? term_of_words : term_of_text)(
+                                              joined.arena, text_slice(&joined), NOWHERE));
     arena_close(joined.arena);
     return sequence.term->root;
 }
@@ -269,7 +270,7 @@ static Value left_out(const Call *call) {
 static const BuiltinDefinition definitions[] = {
     {"%known(value)", known, NULL, PURE},
     {"parse(grammar, sentence, quiet?, start?)", parse,
-     "The forest of a sentence, given as a string or a list; or of all the paths of a lattice, or "
+     "The forest of a sentence, given as text or as a list of exact tokens; or of all the paths of a lattice, or "
      "the texts of a forest. It warns of unknown words, and of marks that it leaves out, unless quiet.",
      PURE},
     {"generate(grammar, meaning?, words?, quiet?, beam?, optional?, start?)", generate,

@@ -117,6 +117,7 @@ static Value probes(const Call *call) {
 Value covering_value(Vm *vm, const TextRules *rules, const Covering *covering) {
     const Value item = map_value(vm);
     map_set_field(vm, item.map, "text", sentence_value(vm, rules, covering->sentence));
+    map_set_field(vm, item.map, "words", sentence_value(vm, NULL, covering->sentence));
     map_set_field(vm, item.map, "lines",
                   lines_value(vm, covering->rules.items, covering->rules.count));
     return item;
@@ -128,7 +129,9 @@ static Value covering(const Call *call) {
         find_covering_set(scratch, language_argument(call, scratch), length_argument(call, 1));
     const Value list = list_value(call->vm);
     for (uint32_t i = 0; i < set.sentences.count; i++) {
-        list_push(call->vm, list.list, covering_value(call->vm, &grammar_argument(call, 0)->text, &set.sentences.items[i]));
+        list_push(
+            call->vm, list.list,
+            covering_value(call->vm, &grammar_argument(call, 0)->text, &set.sentences.items[i]));
     }
     arena_close(scratch);
     return list;
@@ -167,14 +170,16 @@ static void add_declared_names(Vm *vm, Map *names, const CompiledGrammar *gramma
             map_set(vm, rules.map, symbol_value(vm, rule->name), boolean_value(rule->is_lexical));
         }
     }
-    for (TypeId type = 0; grammar->store.types != NULL && type < grammar->store.types->count; type++) {
+    for (TypeId type = 0; grammar->store.types != NULL && type < grammar->store.types->count;
+         type++) {
         const Type *own = &grammar->store.types->items[type];
         if (type_is_written(own) && type_location(own).source != NULL) {
             list_push(vm, types.list, symbol_value(vm, own->name));
         }
     }
     const Value features = list_value(vm);
-    for (Symbol name = FIRST_FREE_SYMBOL; grammar->store.types != NULL && name < grammar->store.types->name_count; name++) {
+    for (Symbol name = FIRST_FREE_SYMBOL;
+         grammar->store.types != NULL && name < grammar->store.types->name_count; name++) {
         if (feature_introducer(grammar->store.types, name) != TOP_TYPE) {
             list_push(vm, features.list, symbol_value(vm, name));
         }
@@ -218,6 +223,7 @@ static Value names_of(const Call *call) {
     map_set_field(vm, names.map, "start", start == NO_SYMBOL ? NIL : symbol_value(vm, start));
     map_set_field(vm, names.map, "reachable", reachable);
     map_set_field(vm, names.map, "open", boolean_value(has_open_entries(grammar)));
+    map_set_field(vm, names.map, "stems", boolean_value(needs_lookup(grammar)));
     map_set_field(vm, names.map, "categories", categories);
     map_set_field(vm, names.map, "predicates", predicates);
     add_declared_names(vm, names.map, grammar);
@@ -239,15 +245,22 @@ static const BuiltinDefinition definitions[] = {
      "derivations, in proportion to exp(score). They can repeat.",
      PURE},
     {"covering(grammar, max_length?, start?)", covering,
-     "The shortest sentence for each rule, as maps with `text` and the rules' `lines`.", PURE},
+     "The shortest sentence for each rule, as maps with `text`, its `words` before they are "
+     "joined, and the rules' `lines`.",
+     PURE},
     {"probes(grammar, how_many, slack, seed?)", probes,
      "Random sentences, each made to use a random rule, with at most `slack` words more than that "
      "needs.",
      PURE},
-    {"vocabulary(grammar)", vocabulary, "Its words as they are written in it, in order of first use. `forms` gives what lexical rules make of one.", PURE},
+    {"vocabulary(grammar)", vocabulary,
+     "Its words as they are written in it, in order of first use. `forms` gives what lexical rules "
+     "make of one.",
+     PURE},
     {"names_of(grammar)", names_of,
      "Its `categories`, its `start`, a map of those that are `reachable` from there, its "
-     "`predicates` as a map to their numbers of arguments, its `types` and their `features`, its named `rules` as a map to whether they are lexical, and whether it has `open` entries.",
+     "`predicates` as a map to their numbers of arguments, its `types` and their `features`, its "
+     "named `rules` as a map to whether they are lexical, whether its words are `stems` that can "
+     "take other forms, and whether it has `open` entries.",
      PURE},
     {"semantics_kind(grammar)", semantics_kind,
      "`predicates`, `formulas`, or nil for a grammar without semantics.", PURE},

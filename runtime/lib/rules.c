@@ -71,6 +71,8 @@ static Value describe_rule(Vm *vm, Lifter *lifter, const FlatRule *rule) {
     map_set_field(vm, value.map, "line", integer_value(locate(rule->declaration->location).line));
     const char *more = open_word(rule->daughters) != NULL ? "an open class"
                        : rule->yield.count > 0            ? "a gap, or another order"
+                       : rule->declaration->is_lexical    ? "the mark `lexical`"
+                       : rule->appends != NULL            ? "a ++"
                        : rule->shared != NULL             ? "a companion"
                        : rule->test_variables != NULL     ? "a test"
                                                           : NULL;
@@ -93,6 +95,11 @@ static Value rules_of(const Call *call) {
         }
     }
     map_set_field(vm, result.map, "rules", rules);
+    const TextRules *text = &grammar->text;
+    map_set_field(vm, result.map, "has_types", boolean_value(grammar->store.types != NULL));
+    map_set_field(vm, result.map, "has_text_rules",
+                  boolean_value(declares_tokens(text) || text->after.count > 0 ||
+                                text->ignores_case || text->capitalises));
     map_set_field(vm, result.map, "has_slashes",
                   boolean_value(grammar->source->quiet_feature != NO_SYMBOL));
     arena_close(scratch);
@@ -115,7 +122,8 @@ static const BuiltinDefinition definitions[] = {
     {"rules_of(grammar)", rules_of,
      "Its `start` and its `rules`, with sorts, defaults and groups spelt out. A rule has a "
      "`mother`, `daughters`, `weight`, `line`, and whatever else it `has`. Each term is a map with "
-     "its `kind` and its parts.",
+     "its `kind` and its parts. If it `has_types`, their constraints and defaults are not spelt "
+     "out.",
      PURE},
 };
 

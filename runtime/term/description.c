@@ -153,6 +153,47 @@ bool unify_description(Describer *describer, Address subject, const Term *term) 
     return program_run(&describer->matcher, code, subject);
 }
 
+Symbol name_of_part(const Heap *heap, Address header, uint32_t offset) {
+    Context *context = arena_context(heap->arena);
+    const Cell cell = heap->cells.items[header];
+    if (cell_tag(cell) == CELL_NODE) {
+        return heap->types->items[node_type(cell)].features.items[offset - 1];
+    }
+    if (offset >= features_offset(cell)) {
+        return (offset - features_offset(cell)) % 2 == 0
+                   ? NO_SYMBOL
+                   : cell_payload(heap->cells.items[header + offset - 1]);
+    }
+    return offset == 1 ? NO_SYMBOL
+           : heap_name(heap, header) == SYMBOL_LIST_CELL
+               ? symbol_of(context, offset == 2 ? "first" : "rest")
+               : symbol_format(context, "argument %u", offset - 1);
+}
+
+Address follow_parts(Heap *heap, Address address, NumberSlice path) {
+    for (uint32_t i = 0; i < path.count && address != NONE; i++) {
+        const Address header = heap_resolve(heap, address);
+        const Cell cell = heap->cells.items[header];
+        address = heap_find_feature(heap, header, path.items[i]);
+        for (uint32_t j = 1; cell_tag(cell) == CELL_HEADER && j < structure_size(cell); j++) {
+            address = name_of_part(heap, header, j) == path.items[i] ? header + j : address;
+        }
+    }
+    return address;
+}
+
+uint32_t clash_penalty(const Heap *heap, const Cell *cells) {
+    uint32_t penalty = PENALTY_VALUES;
+    for (uint32_t i = 0; i < 2; i++) {
+        const Type *type = &heap->types->items[cell_type(heap->types, cells[i])];
+        if (is_structure(cells[i]) || type->features.count > 0) {
+            return PENALTY_SHAPES;
+        }
+        penalty = type->name == SYMBOL_PLUS || type->name == SYMBOL_MINUS ? PENALTY_SIGNS : penalty;
+    }
+    return penalty;
+}
+
 bool find_clash_path(Heap *heap, Address root, Symbols *path) {
     typedef struct {
         Address address;
@@ -176,10 +217,8 @@ bool find_clash_path(Heap *heap, Address root, Symbols *path) {
         const uint32_t size =
             is_structure(cell) && bits_add(seen, address) ? structure_size(cell) : 0;
         for (uint32_t i = 1; i < size; i++) {
-            const Symbol feature = cell_tag(cell) == CELL_NODE
-                                       ? heap->types->items[node_type(cell)].features.items[i - 1]
-                                       : NO_SYMBOL;
-            vector_push(heap->arena, &steps, (Step){address + i, next, feature});
+            vector_push(heap->arena, &steps,
+                        (Step){address + i, next, name_of_part(heap, address, i)});
         }
     }
     return false;

@@ -40,6 +40,16 @@ bool describe_or_report(Describer *describer, Address subject, const Term *term,
 /* Diagnoses the heap's last clash, which is somewhere in `subject`. */
 void report_clash(Describer *describer, Address subject, const Term *term, Location location);
 
+/* What a path calls the cell at this offset of a structure; NO_SYMBOL if that is no value. */
+Symbol name_of_part(const Heap *heap, Address header, uint32_t offset);
+
+/* The value at a path of such names, or NONE. It passes on an address of NONE. */
+Address follow_parts(Heap *heap, Address address, NumberSlice path);
+
+/* How far two values that clash are from a slip: least for `sg` and `pl`, most for two shapes. */
+enum { PENALTY_VALUES = 2, PENALTY_SIGNS = 3, PENALTY_SHAPES = 5 };
+uint32_t clash_penalty(const Heap *heap, const Cell *cells);
+
 /* The features on a shortest way from `root` to the heap's last clash. False if there is none. */
 bool find_clash_path(Heap *heap, Address root, Symbols *path);
 

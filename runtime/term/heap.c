@@ -334,6 +334,35 @@ bool heap_unify(Heap *heap, Address left, Address right) {
     }
 }
 
+bool heap_unify_forgivingly(Heap *heap, Address left, Address right, HeapClashes *clashes,
+                            uint32_t most) {
+    enum { MOST_GROWTH = 100000 }; /* in cells; past a clash, a recursive type may never stop */
+    const uint32_t limit = heap->cells.count + MOST_GROWTH;
+    heap->pairs.count = 0;
+    for (;;) {
+        left = heap_resolve(heap, left);
+        right = heap_resolve(heap, right);
+        if (left != right && !unify_pair(heap, left, right)) {
+            const HeapClash clash = {{heap->cells.items[left], heap->cells.items[right]},
+                                     {left, right}};
+            bool is_new = true; /* a shared value clashes once on each of its paths */
+            for (uint32_t i = 0; i < clashes->count; i++) {
+                const Cell *known = clashes->items[i].cells;
+                is_new &= !(known[0] == clash.cells[0] && known[1] == clash.cells[1]) &&
+                          !(known[0] == clash.cells[1] && known[1] == clash.cells[0]);
+            }
+            if (is_new) {
+                vector_push(heap->arena, clashes, clash);
+            }
+        }
+        if (heap->pairs.count == 0 || clashes->count > most || heap->cells.count > limit) {
+            return clashes->count <= most && heap->pairs.count == 0;
+        }
+        right = vector_pop(&heap->pairs);
+        left = vector_pop(&heap->pairs);
+    }
+}
+
 bool heap_unify_cell(Heap *heap, Address address, Cell cell) {
     address = heap_resolve(heap, address);
     const Cell present = heap->cells.items[address];

@@ -244,6 +244,12 @@ Address heap_feature(const Heap *heap, Address header, Symbol feature);
 bool heap_unify(Heap *heap, Address left, Address right);
 bool heap_unify_cell(Heap *heap, Address address, Cell cell);
 
+/* Leaves each pair of values that clash as it is, notes it, and goes on. It gives up, and returns
+ * false, once there are more than `most`, or if the result seems to have no end. */
+typedef VECTOR(HeapClash) HeapClashes;
+bool heap_unify_forgivingly(Heap *heap, Address left, Address right, HeapClashes *clashes,
+                            uint32_t most);
+
 /*
  * Unifies the term with a structure that has the arity and the number of features of the header
  * `shape`, and only fresh variables as parts. The features' names are sorted atoms, `stride` cells
@@ -324,6 +330,7 @@ Address heap_find_path(Heap *heap, Address address, NumberSlice path);
 /* These two change nothing. The first gives the value at a path, or NONE. */
 Cell heap_peek(const Heap *heap, Address address, NumberSlice path);
 /* False only if the two cannot unify. It compares types alone, and at most `*budget` pairs. */
-bool heaps_may_unify(const Heap *left, Address first, const Heap *right, Address second, uint32_t *budget);
+bool heaps_may_unify(const Heap *left, Address first, const Heap *right, Address second,
+                     uint32_t *budget);
 
 #endif

@@ -13,14 +13,27 @@ static void add_word(Chart *chart, Symbol word) {
     }
 }
 
-/* Where words are made by rules, a vocabulary only says what the open classes have. */
-static bool is_left_out(Chart *chart, Symbol word) {
+/* The keys of the words that the vocabulary has a form of. Its others are for the open classes. */
+static const uint64_t *add_vocabulary(Chart *chart, const Symbols *vocabulary) {
+    const CompiledGrammar *grammar = chart->grammar;
+    uint64_t *is_stem = bits_create(chart->arena, grammar->keys.count);
     Symbols stems = {0};
-    if (needs_lookup(chart->grammar)) {
-        list_stems(chart->arena, chart->grammar, word, &stems);
+    for (uint32_t i = vocabulary->count; i-- > 0;) {
+        const Symbol word = vocabulary->items[i];
+        stems.count = 0;
+        if (needs_lookup(grammar)) {
+            list_stems(chart->arena, grammar, word, &stems);
+            numbers_append(chart->arena, &stems, &word,
+                           name_use(grammar, word).word_key != KEY_ANY);
+        }
+        for (uint32_t j = 0; j < stems.count; j++) {
+            bits_add(is_stem, name_use(grammar, stems.items[j]).word_key);
+        }
+        if (stems.count == 0) {
+            add_word(chart, word);
+        }
     }
-    return stems.count > 0 ||
-           (needs_lookup(chart->grammar) && name_use(chart->grammar, word).word_key != KEY_ANY);
+    return is_stem;
 }
 
 static void fill(Chart *chart) {
@@ -29,15 +42,12 @@ static void fill(Chart *chart) {
     const Symbols *vocabulary = options->vocabulary;
     chart_add_empty_rules(chart, 0);
     chart_run(chart);
-    for (uint32_t i = vocabulary == NULL ? 0 : vocabulary->count; i-- > 0;) {
-        if (!is_left_out(chart, vocabulary->items[i])) {
-            add_word(chart, vocabulary->items[i]);
-        }
-    }
-    for (KeyId key = grammar->keys.count;
-         (vocabulary == NULL || needs_lookup(grammar)) && key-- > grammar->first_word_key;) {
-        if (grammar->keys.items[key] != SYMBOL_ANY_WORD || options->lists_any_word) {
-            add_word(chart, grammar->keys.items[key]);
+    const uint64_t *is_stem = vocabulary == NULL ? NULL : add_vocabulary(chart, vocabulary);
+    for (KeyId key = grammar->keys.count; key-- > grammar->first_word_key;) {
+        const Symbol word = grammar->keys.items[key];
+        if (is_stem != NULL ? bits_has(is_stem, key) || is_affix_word(&grammar->spelling, word)
+                            : word != SYMBOL_ANY_WORD || options->lists_any_word) {
+            add_word(chart, word);
         }
     }
     chart_run(chart);
