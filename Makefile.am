@@ -57,6 +57,7 @@ libcore_la_SOURCES = \
 	lang/compile/template.c \
 	lang/delphin/affixes.c \
 	lang/delphin/declare.c \
+	lang/delphin/export.c \
 	lang/delphin/files.c \
 	lang/delphin/options.c \
 	lang/delphin/repp.c \

@@ -32,7 +32,7 @@ static void add_set_name(Text *text, TextCursor *cursor) {
 static bool takes(TextCursor *cursor, const char *mark) {
     tdl_skip_space(cursor);
     return cursor_takes(cursor, mark) ||
-           cursor_expected(cursor, format_string(cursor->scratch, "'%s'", mark));
+           tdl_expected(cursor, format_string(cursor->scratch, "'%s'", mark));
 }
 
 bool tdl_read_letter_set(Tdl *tdl, TextCursor *cursor) {
@@ -72,6 +72,33 @@ static Symbol read_pattern(TextCursor *cursor, bool is_prefix) {
     return symbol_of_text(cursor, &pattern);
 }
 
+/* Whether each set that the change up to `end` names is declared. */
+static bool has_letter_sets(Tdl *tdl, Location location, const char *end) {
+    TextCursor cursor = text_cursor_create(tdl->scratch, location.source);
+    for (cursor.at += location.offset; cursor.at < end;) {
+        const Location place = cursor_location(&cursor);
+        if (!cursor_takes(&cursor, "!")) {
+            cursor_takes(&cursor, "\\");
+            take_character(&cursor);
+            continue;
+        }
+        Text name = {.arena = tdl->scratch};
+        add_set_name(&name, &cursor);
+        const Symbol set = symbol_of_text(&cursor, &name);
+        bool is_declared = false;
+        for_each_setting (setting, &tdl->grammar->settings, SETTING_LETTERS) {
+            is_declared |= setting_part(setting, 0)->symbol == set;
+        }
+        if (!is_declared) {
+            diagnose(tdl->context, place,
+                     "there is no letter set !%s; declare it as in %%(letter-set (!%s aeiou))",
+                     text_string(&name), text_string(&name));
+            return false;
+        }
+    }
+    return true;
+}
+
 bool tdl_read_affix(Tdl *tdl, TextCursor *cursor, Symbol rule) {
     const bool is_prefix = cursor_takes(cursor, "%prefix");
     if (!is_prefix && !cursor_takes(cursor, "%suffix")) {
@@ -83,11 +110,15 @@ bool tdl_read_affix(Tdl *tdl, TextCursor *cursor, Symbol rule) {
         }
         const Location location = cursor_location(cursor);
         const Symbol stem = read_pattern(cursor, is_prefix);
+        cursor_skip_blanks(cursor);
+        if (*cursor->at == ')') {
+            return cursor_complain(cursor, "a change has two patterns, as in (* s) or (y ies)");
+        }
         const Symbol form = read_pattern(cursor, is_prefix);
         if (!takes(cursor, ")")) {
             return false;
         }
-        if (rule != NO_SYMBOL) {
+        if (rule != NO_SYMBOL && has_letter_sets(tdl, location, cursor->at)) {
             tdl_set(tdl, SETTING_SPELL, location, (Symbol[]){rule, stem, form}, 3);
         }
         tdl_skip_space(cursor);
@@ -118,7 +149,7 @@ void tdl_read_irregular_forms(Tdl *tdl, const Source *source) {
             warn(tdl->context, location,
                  "this form is not used: no rule '%.*s' has a prefix or a suffix",
                  (int)words[1].length, words[1].start);
-        } else if (rule->term != NULL) {
+        } else if (rule->is_declared) {
             Text stem = {.arena = tdl->scratch};
             Text form = {.arena = tdl->scratch};
             add_literal(&stem, words[2]);

@@ -11,24 +11,30 @@ typedef struct {
     Tdl *tdl;
     Describer describer;
     NumberSlice orthography; /* the path */
+    bool has_orthography;    /* all its features exist */
     Symbol daughters;        /* the feature */
     Numbers elements;
     Symbols generic_names;
 } Declarer;
 
-static void report_undefined(Tdl *tdl, Symbol name, Location location) {
+static const char *advise_on_name(const Tdl *tdl, Symbol name, Status status) {
     Context *context = tdl->context;
     Suggester suggester = suggester_start(symbol_slice(context, name));
     for (uint32_t i = 0; i < tdl->definitions.count; i++) {
         const Definition *definition = &tdl->definitions.items[i];
-        if (definition->status == STATUS_TYPE && !definition->is_addendum) {
+        if (definition->status == status && !definition->is_addendum) {
             suggester_offer(&suggester, symbol_slice(context, definition->name));
         }
     }
+    return suggester_advice(&suggester, tdl->scratch);
+}
+
+static void report_undefined(Tdl *tdl, Symbol name, Location location) {
+    Context *context = tdl->context;
     diagnose(context, locate_name(context, location, name), "there is no type '%s'%s",
              symbol_text(context, name),
              tdl_find(tdl, name, false) != NULL ? "; that is an instance"
-                                                : suggester_advice(&suggester, tdl->scratch));
+                                                : advise_on_name(tdl, name, STATUS_TYPE));
 }
 
 /* A type that is missing is reported once. It is then declared as faulty, which stops the echoes.
@@ -54,6 +60,14 @@ static bool is_in_force(const Tdl *tdl, const Definition *definition) {
 static void declare_types(Tdl *tdl) {
     Table missing = {.arena = tdl->scratch};
     *table_at(&missing, symbol_of(tdl->context, "string"), 0) = true;
+    /* Each list brings these names with it, but only the configuration writes them. */
+    static const char *const lists[] = {"list-type", "cons-type", "null-type"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        if (tdl_option(tdl, lists[i]) != NULL && !tdl->lacks_files) {
+            check_type(tdl, &missing, tdl_option_name(tdl, lists[i], ""),
+                       tdl_option(tdl, lists[i])->location);
+        }
+    }
     for (const Definition *own = tdl->definitions.items;
          own < tdl->definitions.items + tdl->definitions.count; own++) {
         if (!is_in_force(tdl, own)) {
@@ -138,7 +152,7 @@ static void declare_entry(Declarer *declarer, const Definition *definition) {
                                  {TERM_ARGUMENTS, 0, NO_SYMBOL, 2},
                                  {TERM_VARIABLE, 0, symbol_of(tdl->context, "word'"), 1}});
         vector_push(tdl->scratch, &declarer->generic_names, definition->name);
-    } else if (!add_words(declarer, definition)) {
+    } else if (!declarer->has_orthography || !add_words(declarer, definition)) {
         return;
     }
     term_close(words, 0);
@@ -164,7 +178,7 @@ static void add_daughter_list(Tdl *tdl, Symbol feature, uint32_t position, uint3
     term_close(&tdl->builder, mark);
 }
 
-static void declare_rule(Declarer *declarer, const Definition *definition) {
+static void declare_rule(Declarer *declarer, Definition *definition) {
     Tdl *tdl = declarer->tdl;
     TermBuilder *builder = &tdl->builder;
     const bool is_lexical =
@@ -194,6 +208,7 @@ static void declare_rule(Declarer *declarer, const Definition *definition) {
     grammar_add(tdl->grammar,
                 &(Rule){builder->items, builder->items + daughters, .name = definition->name,
                         .location = definition->location, .is_lexical = is_lexical});
+    definition->is_declared = true;
     if (definition->affix.source != NULL) {
         TextCursor cursor = text_cursor_create(tdl->scratch, definition->affix.source);
         cursor.at += definition->affix.offset;
@@ -205,11 +220,12 @@ static void declare_setting(Tdl *tdl, SettingKind kind, const Definition *defini
     tdl_begin_setting(tdl, kind);
     term_add(&tdl->builder, definition->term);
     if (definition->status >= STATUS_TOKEN_RULE && definition->status <= STATUS_OUTPUT_RULE) {
- term_add_leaf(&tdl->builder, TERM_CONSTANT, definition->name); }
+        term_add_leaf(&tdl->builder, TERM_CONSTANT, definition->name);
+    }
     tdl_add_setting(tdl, kind, definition->location);
 }
 
-static void declare_instance(Declarer *declarer, const Definition *definition) {
+static void declare_instance(Declarer *declarer, Definition *definition) {
     switch (definition->status) {
     case STATUS_ENTRY:
     case STATUS_GENERIC_ENTRY:
@@ -226,11 +242,11 @@ static void declare_instance(Declarer *declarer, const Definition *definition) {
         declare_setting(declarer->tdl, SETTING_FILTER_ENTRIES, definition);
         break;
     case STATUS_OUTPUT_RULE:
- declare_setting(declarer->tdl, SETTING_MAP_WORDS, definition);
- break;
+        declare_setting(declarer->tdl, SETTING_MAP_WORDS, definition);
+        break;
     case STATUS_IDIOM:
- declare_setting(declarer->tdl, SETTING_IDIOM, definition);
- break;
+        declare_setting(declarer->tdl, SETTING_IDIOM, definition);
+        break;
     case STATUS_TRIGGER:
         declare_setting(declarer->tdl, SETTING_TRIGGER, definition);
         break;
@@ -296,7 +312,8 @@ static const Term *read_roots(Tdl *tdl, const Option *option) {
         const Definition *root = tdl_find(tdl, name, false);
         if (root == NULL && tdl_find(tdl, name, true) == NULL) {
             diagnose(tdl->context, locate_name(tdl->context, option->location, name),
-                     "there is no instance '%s' to be a root", symbol_text(tdl->context, name));
+                     "there is no instance '%s' to be a root%s", symbol_text(tdl->context, name),
+                     advise_on_name(tdl, name, STATUS_INSTANCE));
         } else if (root == NULL || root->term != NULL) {
             add_root(&roots, tdl->grammar->ready_types,
                      root != NULL ? root->term : &(Term){TERM_CONSTANT, 0, name, 1});
@@ -325,11 +342,26 @@ static void declare_roots(Declarer *declarer) {
     }
 }
 
+static bool check_orthography(const Tdl *tdl, NumberSlice path) {
+    const Types *types = tdl->grammar->ready_types;
+    const Option *option = tdl_option(tdl, "orth-path");
+    for (uint32_t i = 0; option != NULL && i < path.count; i++) {
+        if (feature_introducer(types, path.items[i]) == TOP_TYPE) {
+            diagnose(tdl->context, locate_name(tdl->context, option->location, path.items[i]),
+                     "there is no feature '%s'%s", symbol_text(tdl->context, path.items[i]),
+                     advise_on_feature(tdl->scratch, types, path.items[i]));
+            return false;
+        }
+    }
+    return true;
+}
+
 static void declare_instances(Tdl *tdl, ProgramStore *store) {
     Declarer declarer = {
         tdl, describer_create(tdl->scratch, store),
         path_of_text(tdl->scratch, slice_of(tdl_option_path(tdl, "orth-path", "STEM"))),
         .daughters = symbol_of(tdl->context, "ARGS")};
+    declarer.has_orthography = check_orthography(tdl, declarer.orthography);
     for (Definition *own = tdl->definitions.items;
          own < tdl->definitions.items + tdl->definitions.count; own++) {
         if (own->term == NULL || own->is_addendum || own->is_replaced) {
@@ -358,6 +390,7 @@ void import_tdl(Grammar *grammar, const Source *source) {
                .latest = {.arena = scratch},
                .builder = {.arena = scratch}};
     context->failure.has_no_echoes = true;
+    vector_reserve(scratch, &tdl.definitions, 1); /* so that a loop over none has an end */
     tdl_read_configuration(&tdl, source);
     declare_types(&tdl);
     if (tdl.lacks_files || grammar->types.count == 0) { /* all else would be an echo */
@@ -373,6 +406,9 @@ void import_tdl(Grammar *grammar, const Source *source) {
            0); /* TDL has no alternatives, so the types need no store */
     declare_instances(&tdl, &store);
     tdl_declare_options(&tdl);
+    if (grammar->rules.count == 0) { /* which is no news if they all had errors */
+        fail_if_diagnosed(context);
+    }
     if (context->failure.errors > 0) {
         grammar_compile(scratch, grammar); /* which adds its own errors, and fails */
     }

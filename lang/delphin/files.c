@@ -15,10 +15,15 @@ typedef struct {
 
 static void read_source(Tdl *tdl, const Source *source, Status status);
 
+/* A submission must not learn even whether a file outside it exists. */
+static bool is_there(const Tdl *tdl, const char *path) {
+    return tdl->context->readable != NULL ? is_readable(tdl->context, path)
+                                          : access(path, F_OK) == 0;
+}
+
 const Source *tdl_open(Tdl *tdl, const char *name, Location location) {
     const char *path = path_beside(tdl->scratch, location.source->path, name);
-    if (tdl->context->readable != NULL ? !is_readable(tdl->context, path)
-                                       : access(path, F_OK) != 0) {
+    if (!is_there(tdl, path)) {
         diagnose(tdl->context, location,
                  tdl->context->readable != NULL ? "%s is not one of the submission's own files"
                                                 : "there is no file %s",
@@ -38,11 +43,10 @@ static void include(Tdl *tdl, Inclusion inclusion) {
     const char *with_ending = format_string(tdl->scratch, "%s.tdl", name);
     const bool is_whole =
         path_has_ending(name, ".tdl") ||
-        (access(path_beside(tdl->scratch, inclusion.location.source->path, with_ending), F_OK) !=
-             0 &&
+        (!is_there(tdl, path_beside(tdl->scratch, inclusion.location.source->path, with_ending)) &&
          strchr(strrchr(name, '/') != NULL ? strrchr(name, '/') : name, '.') != NULL);
     const Source *source = tdl_open(tdl, is_whole ? name : with_ending, inclusion.location);
-    tdl->lacks_files |= source == NULL;
+    tdl->lacks_files |= source == NULL && inclusion.status <= STATUS_INSTANCE;
     if (source != NULL) {
         tdl->depth++;
         read_source(tdl, source, inclusion.status);
@@ -52,13 +56,13 @@ static void include(Tdl *tdl, Inclusion inclusion) {
 
 static bool takes_word(TextCursor *cursor, const char *word) {
     tdl_skip_space(cursor);
-    const bool is_there = strncasecmp(cursor->at, word, strlen(word)) == 0;
-    cursor->at += is_there ? strlen(word) : 0;
-    return is_there;
+    const bool is_next = strncasecmp(cursor->at, word, strlen(word)) == 0;
+    cursor->at += is_next ? strlen(word) : 0;
+    return is_next;
 }
 
 static bool ends_statement(TextCursor *cursor) {
-    return takes_word(cursor, ".") || cursor_expected(cursor, "'.'");
+    return takes_word(cursor, ".") || tdl_expected(cursor, "'.'");
 }
 
 static bool read_inclusion(FileReader *reader) {
@@ -67,7 +71,7 @@ static bool read_inclusion(FileReader *reader) {
     const Location location = cursor_location(cursor);
     const Symbol name = *cursor->at == '"' ? tdl_read_string(cursor) : NO_SYMBOL;
     if (name == NO_SYMBOL) {
-        return cursor_expected(cursor, "a file's name in quotes");
+        return tdl_expected(cursor, "a file's name in quotes");
     }
     const Inclusion inclusion = {symbol_text(cursor->context, name), location,
                                  (Status)vector_last(&reader->environments)};
@@ -108,7 +112,7 @@ static bool read_environment(FileReader *reader, bool begins) {
                     : takes_word(cursor, ":instance") ? STATUS_INSTANCE
                                                       : STATUS_CONFIGURATION;
     if (status == STATUS_CONFIGURATION && !takes_word(cursor, ":config")) {
-        return cursor_expected(cursor, ":type or :instance");
+        return tdl_expected(cursor, ":type or :instance");
     }
     if (!begins && reader->environments.count == 1) {
         return cursor_complain(cursor, "this file has no :begin for this :end");
@@ -123,17 +127,9 @@ static bool read_environment(FileReader *reader, bool begins) {
     return ends_statement(cursor);
 }
 
-static bool begins_definition(TextCursor cursor) {
-    if (tdl_read_name(&cursor, AS_WRITTEN) == NO_SYMBOL) {
-        return false;
-    }
-    cursor_skip_blanks(&cursor);
-    return cursor_sees(&cursor, ":=") || cursor_sees(&cursor, ":+") || cursor_sees(&cursor, ":<");
-}
-
 /* A value without quotes can have dots in it, so only one before white space ends the option. */
 static bool read_values(TextCursor *cursor, Symbols *values) {
-    for (tdl_skip_space(cursor); cursor->at < cursor->end && !begins_definition(*cursor);
+    for (tdl_skip_space(cursor); cursor->at < cursor->end && !tdl_begins_definition(*cursor);
          tdl_skip_space(cursor)) {
         const char *start = cursor->at;
         if (*start == '"') {
@@ -146,7 +142,7 @@ static bool read_values(TextCursor *cursor, Symbols *values) {
         }
         cursor->at += strcspn(start, " \t\r\n;");
         if (cursor->at == start) {
-            return cursor_expected(cursor, "a value");
+            return tdl_expected(cursor, "a value");
         }
         const bool is_last = cursor->at[-1] == '.';
         cursor->at -= is_last;
@@ -206,11 +202,11 @@ static bool read_definition(FileReader *reader) {
     definition.name =
         tdl_read_name(cursor, definition.status == STATUS_TYPE ? IN_LOWER_CASE : AS_WRITTEN);
     if (definition.name == NO_SYMBOL) {
-        return cursor_expected(cursor, "the name that is defined");
+        return tdl_expected(cursor, "the name that is defined");
     }
     definition.is_addendum = takes_word(cursor, ":+");
     const bool has_sign = definition.is_addendum || takes_word(cursor, ":=") ||
-                          takes_word(cursor, ":<") || cursor_expected(cursor, "':='");
+                          takes_word(cursor, ":<") || tdl_expected(cursor, "':='");
     if (definition.status == STATUS_CONFIGURATION) {
         return has_sign && read_option(reader, definition.name, definition.location);
     }
@@ -234,7 +230,7 @@ static bool read_statement(FileReader *reader) {
     return takes_word(cursor, ":include") ? read_inclusion(reader)
            : takes_word(cursor, ":begin") ? read_environment(reader, true)
            : takes_word(cursor, ":end")   ? read_environment(reader, false)
-                                          : cursor_expected(cursor, ":begin, :end or :include");
+                                          : tdl_expected(cursor, ":begin, :end or :include");
 }
 
 /* Goes on at the next line that begins a statement. Where a dot is missing, that has the error. */
@@ -245,7 +241,7 @@ static void recover(TextCursor *cursor, const char *statement) {
     for (; cursor->at < cursor->end; cursor->at += cursor->at < cursor->end) {
         cursor_skip_blanks(cursor);
         if (cursor->at > statement &&
-            (begins_definition(*cursor) || cursor_sees(cursor, ":begin") ||
+            (tdl_begins_definition(*cursor) || cursor_sees(cursor, ":begin") ||
              cursor_sees(cursor, ":end") || cursor_sees(cursor, ":include") ||
              cursor_sees(cursor, "%(") || cursor_sees(cursor, "#|"))) {
             break;
@@ -275,15 +271,8 @@ static void include_option(Tdl *tdl, const char *name, Status status) {
     }
 }
 
-void tdl_read_configuration(Tdl *tdl, const Source *source) {
+static void choose_names(Tdl *tdl) {
     Context *context = tdl->context;
-    read_source(tdl, source, STATUS_CONFIGURATION);
-    if (tdl_option(tdl, "grammar-top") == NULL) {
-        const char *usual = path_beside(tdl->scratch, source->path, "ace/config.tdl");
-        fail(context, FAILURE_ERROR, NOWHERE,
-             "%s sets no grammar-top, so it is not a configuration for ACE; try %s", source->name,
-             access(usual, F_OK) == 0 ? usual : "the grammar's ace/config.tdl");
-    }
     tdl->list = tdl_option_name(tdl, "list-type", "list");
     tdl->cons = tdl_option_name(tdl, "cons-type", "cons");
     tdl->null = tdl_option_name(tdl, "null-type", "null");
@@ -293,6 +282,19 @@ void tdl_read_configuration(Tdl *tdl, const Source *source) {
     tdl->rest = symbol_of(context, "REST");
     tdl->start = symbol_of(context, "LIST");
     tdl->last = symbol_of(context, "LAST");
+}
+
+void tdl_read_configuration(Tdl *tdl, const Source *source) {
+    Context *context = tdl->context;
+    choose_names(tdl); /* the configuration can have definitions of its own */
+    read_source(tdl, source, STATUS_CONFIGURATION);
+    if (tdl_option(tdl, "grammar-top") == NULL) {
+        const char *usual = path_beside(tdl->scratch, source->path, "ace/config.tdl");
+        fail(context, FAILURE_ERROR, NOWHERE,
+             "%s sets no grammar-top, so it is not a configuration for ACE; try %s", source->name,
+             is_there(tdl, usual) ? usual : "the grammar's ace/config.tdl");
+    }
+    choose_names(tdl);
     include_option(tdl, "grammar-top", STATUS_TYPE);
     for (uint32_t i = 0; i < tdl->inclusions.count; i++) {
         include(tdl, tdl->inclusions.items[i]);

@@ -34,6 +34,7 @@ typedef struct {
     Location affix; /* of its %prefix or %suffix, if it has one */
     Status status;
     bool is_addendum;
+    bool is_declared;           /* a rule that had no errors */
     bool is_replaced, replaces; /* a name that is defined again has only its last definition */
 } Definition;
 
@@ -60,7 +61,7 @@ typedef struct {
     VECTOR(Definition) definitions;
     Table latest; /* by a name in lower case, and by whether it is a type's: its last definition */
     uint32_t file_count, depth;
-    bool lacks_files;
+    bool lacks_files; /* with names that others use */
     /* The names that lists are made of. */
     Symbol list, cons, null, diff_list, first, rest, start, last, top;
     TermBuilder builder;
@@ -71,6 +72,9 @@ void tdl_skip_space(TextCursor *cursor);
 typedef enum { AS_WRITTEN, IN_LOWER_CASE, IN_UPPER_CASE } LetterCase;
 Symbol tdl_read_name(TextCursor *cursor, LetterCase letter_case);
 Symbol tdl_read_string(TextCursor *cursor);
+bool tdl_begins_definition(TextCursor cursor);
+bool tdl_expected(TextCursor *cursor,
+                  const char *what); /* as cursor_expected, but quotes a whole name */
 Symbol tdl_feature_name(Context *context, Symbol name);
 
 /* Reads what follows `:=`, up to the final dot. Returns NULL after a diagnosis. */

@@ -10,6 +10,8 @@ typedef struct {
     TermBuilder *builder;
     Status status;
     uint32_t depth, diff_lists;
+    const char *last_end;   /* of the last term that was read */
+    const char *odd_string; /* where one began that ran over a line's end or into a name, or NULL */
 } BodyReader;
 
 static void skip_block_comment(TextCursor *cursor) {
@@ -91,6 +93,22 @@ Symbol tdl_read_name(TextCursor *cursor, LetterCase letter_case) {
     return length == 0 ? NO_SYMBOL : symbol_intern(cursor->context, name, length);
 }
 
+bool tdl_begins_definition(TextCursor cursor) {
+    if (tdl_read_name(&cursor, AS_WRITTEN) == NO_SYMBOL) {
+        return false;
+    }
+    cursor_skip_blanks(&cursor);
+    return cursor_sees(&cursor, ":=") || cursor_sees(&cursor, ":+") || cursor_sees(&cursor, ":<");
+}
+
+bool tdl_expected(TextCursor *cursor, const char *what) {
+    TextCursor ahead = *cursor;
+    const Symbol name = tdl_read_name(&ahead, AS_WRITTEN);
+    return name == NO_SYMBOL ? cursor_expected(cursor, what)
+                             : cursor_complain(cursor, "expected %s, not '%.60s'", what,
+                                               symbol_text(cursor->context, name));
+}
+
 /* Moves past `closing`, which a backslash can escape. Returns where that began, or NULL. */
 static const char *skip_to(TextCursor *cursor, const char *closing, const char *opening) {
     while (cursor->at < cursor->end && !cursor_sees(cursor, closing)) {
@@ -131,8 +149,25 @@ static bool takes(BodyReader *reader, const char *mark) {
     return cursor_takes(reader->cursor, mark);
 }
 
+/* A missing quote or dot shows only later, but is reported where it is missing. */
 static bool expect(BodyReader *reader, const char *mark, const char *what) {
-    return takes(reader, mark) || cursor_expected(reader->cursor, what);
+    TextCursor *cursor = reader->cursor;
+    if (takes(reader, mark)) {
+        return true;
+    }
+    const bool has_ended =
+        cursor->at == cursor->end || *cursor->at == ':' || tdl_begins_definition(*cursor);
+    if (reader->odd_string != NULL) {
+        cursor->at = reader->odd_string;
+        return cursor_complain(cursor, "this string seems to lack its closing quote");
+    }
+    if (has_ended && reader->last_end != NULL &&
+        memchr(reader->last_end, '\n', (size_t)(cursor->at - reader->last_end)) != NULL) {
+        cursor->at = reader->last_end;
+        return cursor_complain(cursor, "this definition lacks %s",
+                               mark[0] == '.' ? "its final '.'" : "a closing bracket");
+    }
+    return tdl_expected(cursor, what);
 }
 
 static bool skip_documentation(BodyReader *reader) {
@@ -168,7 +203,7 @@ static bool read_path(BodyReader *reader) {
     tdl_skip_space(reader->cursor);
     const Symbol feature = tdl_read_name(reader->cursor, IN_UPPER_CASE);
     if (feature == NO_SYMBOL) {
-        return cursor_expected(reader->cursor, "a feature");
+        return tdl_expected(reader->cursor, "a feature");
     }
     const uint32_t mark = term_open(reader->builder, TERM_FEATURE, feature);
     bool is_read;
@@ -194,7 +229,7 @@ static bool read_features(BodyReader *reader, uint32_t previous) {
         const bool has_comma = takes(reader, ","); /* ACE allows one after the last feature */
         is_read = takes(reader, "]");
         if (!is_read && !has_comma) {
-            cursor_expected(reader->cursor, "',', '&' or ']'");
+            expect(reader, "]", "',', '&' or ']'");
             break;
         }
     }
@@ -274,14 +309,20 @@ static bool add_string(BodyReader *reader, Symbol string) {
         return add_regex(reader, symbol_of(reader->tdl->context, text + 1));
     }
     term_add(reader->builder, &(Term){TERM_CONSTANT, TERM_CLOSED, string, 1});
-    return string != NO_SYMBOL || cursor_expected(reader->cursor, "a name");
+    return string != NO_SYMBOL || tdl_expected(reader->cursor, "a name");
 }
 
 static bool read_term(BodyReader *reader, uint32_t previous) {
     TextCursor *cursor = reader->cursor;
     const char *start = cursor->at;
     if (*start == '"') {
-        return add_string(reader, tdl_read_string(cursor));
+        const Symbol string = tdl_read_string(cursor);
+        if (reader->odd_string == NULL &&
+            (memchr(start, '\n', (size_t)(cursor->at - start)) != NULL ||
+             !ends_name((unsigned char)*cursor->at))) {
+            reader->odd_string = start;
+        }
+        return add_string(reader, string);
     }
     if (cursor_takes(cursor, "[")) {
         return read_features(reader, previous);
@@ -303,7 +344,7 @@ static bool read_term(BodyReader *reader, uint32_t previous) {
     term_add_leaf(reader->builder, is_tag || is_top ? TERM_VARIABLE : TERM_CONSTANT,
                   is_top ? NO_SYMBOL : name);
     return name != NO_SYMBOL ||
-           cursor_expected(cursor, is_tag ? "a name" : "a type, a string, a tag, '[' or '<'");
+           tdl_expected(cursor, is_tag ? "a name" : "a type, a string, a tag, '[' or '<'");
 }
 
 static bool read_conjunction(BodyReader *reader) {
@@ -313,9 +354,10 @@ static bool read_conjunction(BodyReader *reader) {
     bool is_read;
     do {
         const uint32_t own = builder->count;
-        is_read = skip_documentation(reader) &&
-                  read_term(reader, previous + 1 == own ? previous : NONE) &&
-                  skip_documentation(reader);
+        is_read =
+            skip_documentation(reader) && read_term(reader, previous + 1 == own ? previous : NONE);
+        reader->last_end = reader->cursor->at;
+        is_read = is_read && skip_documentation(reader);
         previous = builder->count == own + 1 ? own : NONE;
     } while (is_read && takes(reader, "&"));
     term_close(builder, mark);
@@ -326,7 +368,7 @@ static bool read_conjunction(BodyReader *reader) {
 }
 
 const Term *tdl_read_body(Tdl *tdl, TextCursor *cursor, Status status) {
-    BodyReader reader = {tdl, cursor, &tdl->builder, status, 0, 0};
+    BodyReader reader = {tdl, cursor, &tdl->builder, .status = status};
     tdl->builder.count = 0;
     tdl_skip_space(cursor);
     const char *start = cursor->at;

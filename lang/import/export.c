@@ -92,6 +92,10 @@ static void print_declaration(const Exporter *exporter, Text *text, const Rule *
 }
 
 void export_grammar(Text *text, const Grammar *grammar) {
+    if (grammar->types.count > 0) {
+        export_tdl(text, grammar);
+        return;
+    }
     Arena *arena = arena_open(arena_context(text->arena));
     Exporter exporter = {arena, {.arena = arena}, {.arena = arena}, {.arena = arena}, false};
     for (uint32_t i = 0; i < grammar->rules.count; i++) {

@@ -37,5 +37,6 @@ void import_rtg(Grammar *grammar, const Source *source);
 
 /* Writes an imported grammar in vlot's notation. */
 void export_grammar(Text *text, const Grammar *grammar);
+void export_tdl(Text *text, const Grammar *grammar); /* its part for types, in lang/delphin */
 
 #endif

@@ -5,6 +5,7 @@ usage: ace_answers.py ARCHIVE_OR_FOLDER [EVERY [OPTION...]]
 The data is matrix.tar.xz or written.tar.xz, or a folder with one of them unpacked. EVERY takes
 each Nth grammar, or else those whose names match. The options go to vlot. Each difference is
 printed, and any makes the status 1. Meanings are compared here, apart from vlot's own code.
+With the option --converted, the answers come from the file that `vlot convert` writes.
 """
 import collections
 import concurrent.futures
@@ -128,6 +129,10 @@ def generation_difference(item, answer):
 
 def compare(name, folder, config, options):
     """Returns the differences, and how many items and meanings were compared."""
+    if "--converted" in options:
+        with tempfile.NamedTemporaryFile(suffix=".vlot") as file:
+            subprocess.run(["vlot", "convert", str(config)], stdout=file, stderr=subprocess.DEVNULL)
+            return compare(name, folder, file.name, [own for own in options if own != "--converted"])
     items = [item for item in rows(folder / "parse.jsonl")
              if item["status"] == "ok" and item.get("gold_agrees", True) and item["input"].strip()]
     meanings = {row["mrs_id"]: row["mrs"] for row in rows(folder / "generate.jsonl")}
