@@ -117,7 +117,6 @@ static Value probes(const Call *call) {
 Value covering_value(Vm *vm, const TextRules *rules, const Covering *covering) {
     const Value item = map_value(vm);
     map_set_field(vm, item.map, "text", sentence_value(vm, rules, covering->sentence));
-    map_set_field(vm, item.map, "words", sentence_value(vm, NULL, covering->sentence));
     map_set_field(vm, item.map, "lines",
                   lines_value(vm, covering->rules.items, covering->rules.count));
     return item;
@@ -129,9 +128,10 @@ static Value covering(const Call *call) {
         find_covering_set(scratch, language_argument(call, scratch), length_argument(call, 1));
     const Value list = list_value(call->vm);
     for (uint32_t i = 0; i < set.sentences.count; i++) {
-        list_push(
-            call->vm, list.list,
-            covering_value(call->vm, &grammar_argument(call, 0)->text, &set.sentences.items[i]));
+        const Covering *own = &set.sentences.items[i];
+        const Value item = covering_value(call->vm, &grammar_argument(call, 0)->text, own);
+        map_set_field(call->vm, item.map, "words", sentence_value(call->vm, NULL, own->sentence));
+        list_push(call->vm, list.list, item);
     }
     arena_close(scratch);
     return list;
