@@ -163,6 +163,7 @@ libcore_la_SOURCES = \
 	runtime/chart/mending.c \
 	runtime/chart/mrs.h \
 	runtime/chart/mrs_input.c \
+	runtime/chart/mrs_lists.c \
 	runtime/chart/mrs_pending.c \
 	runtime/chart/mrs_reading.c \
 	runtime/chart/mrs_say.c \
@@ -254,7 +255,6 @@ libcore_la_SOURCES = \
 	runtime/grammar/flatten.h \
 	runtime/grammar/grammar.c \
 	runtime/grammar/grammar.h \
-	runtime/grammar/hiding.c \
 	runtime/grammar/indexes.c \
 	runtime/grammar/lattice_mapping.c \
 	runtime/grammar/lattice_mapping.h \
@@ -264,6 +264,8 @@ libcore_la_SOURCES = \
 	runtime/grammar/mrs_layout.h \
 	runtime/grammar/names.c \
 	runtime/grammar/names.h \
+	runtime/grammar/packing.c \
+	runtime/grammar/packing.h \
 	runtime/grammar/patterns.c \
 	runtime/grammar/patterns.h \
 	runtime/grammar/property_map.c \
@@ -395,6 +397,8 @@ libcore_la_SOURCES = \
 	runtime/term/formula.c \
 	runtime/term/formula.h \
 	runtime/term/formula_text.c \
+	runtime/term/graph_compiler.c \
+	runtime/term/graph_compiler.h \
 	runtime/term/heap.c \
 	runtime/term/heap.h \
 	runtime/term/hierarchy.c \

@@ -126,7 +126,8 @@ void tdl_declare_meanings(Tdl *tdl) {
 }
 
 static void declare_tokens(Tdl *tdl) {
-    const Option *tagger = tdl_is_enabled(tdl, "english-pos-tagger") ? tdl_option(tdl, "post-model-path") : NULL;
+    const Option *tagger =
+        tdl_is_enabled(tdl, "english-pos-tagger") ? tdl_option(tdl, "post-model-path") : NULL;
     const char *const parts[] = {
         "type",
         type_option(tdl, "token-type", ""),
@@ -148,8 +149,10 @@ static void declare_tokens(Tdl *tdl) {
         tdl_option_path(tdl, "lexicon-tokens-path", ""),
         "last",
         tdl_option_path(tdl, "lexicon-last-token-path", ""),
-        "word", tdl_option_path(tdl, "orth-path", ""),
-        "tagger", tagger == NULL ? "" : symbol_text(tdl->context, tagger->values.items[0]),
+        "word",
+        tdl_option_path(tdl, "orth-path", ""),
+        "tagger",
+        tagger == NULL ? "" : symbol_text(tdl->context, tagger->values.items[0]),
         "context",
         tdl_option_path(tdl, "lattice-mapping-context-path", ""),
         "input",
@@ -194,18 +197,23 @@ static void declare_restrictor(Tdl *tdl, Location location) {
     const Option *own = tdl_option(tdl, "rule-rels-path");
     Symbols names = {0};
     list_features(tdl, "parsing-packing-restrictor", lists, &names);
+    static const char *const places[] = {"token-id-path", "token-from-path", "token-to-path"};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        list_features(tdl, places[i], "", &names);
+    }
     if (own != NULL && own->values.count == 2) {
         vector_push(tdl->scratch, &names, tdl_feature_name(tdl->context, own->values.items[0]));
     }
     for (size_t i = 0; i < COUNT_OF(operands); i++) {
-        if (feature_introducer(tdl->grammar->ready_types, symbol_of(tdl->context, operands[i])) !=
-            TOP_TYPE) {
-            vector_push(tdl->scratch, &names, symbol_format(tdl->context, "%s.FIRST", operands[i]));
-            vector_push(tdl->scratch, &names, symbol_format(tdl->context, "%s.REST", operands[i]));
-        }
+        vector_push(tdl->scratch, &names, symbol_of(tdl->context, operands[i]));
     }
-    if (names.count > 0) {
-        tdl_set(tdl, SETTING_RESTRICT, location, names.items, names.count);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < names.count; i++) {
+        names.items[kept] = names.items[i];
+        kept += feature_introducer(tdl->grammar->ready_types, names.items[i]) != TOP_TYPE;
+    }
+    if (kept > 0) {
+        tdl_set(tdl, SETTING_RESTRICT, location, names.items, kept);
     }
 }
 
@@ -243,9 +251,11 @@ static void declare_filters(Tdl *tdl) {
     names.count = 0;
     for (uint32_t i = 0; paths != NULL && i < paths->values.count; i++) {
         Text path = {.arena = tdl->scratch};
-        Slice features = symbol_slice(tdl->context, tdl_feature_name(tdl->context, paths->values.items[i]));
+        Slice features =
+            symbol_slice(tdl->context, tdl_feature_name(tdl->context, paths->values.items[i]));
         for (Slice feature; slice_next_word(&features, &feature);) {
-            text_format(&path, "%s%.*s", path.count == 0 ? "" : ".", (int)feature.length, feature.start);
+            text_format(&path, "%s%.*s", path.count == 0 ? "" : ".", (int)feature.length,
+                        feature.start);
         }
         vector_push(tdl->scratch, &names, symbol_of(tdl->context, text_string(&path)));
         if (i % 2 == 1) {
@@ -253,7 +263,8 @@ static void declare_filters(Tdl *tdl) {
         }
     }
     if (idioms != NULL) {
-        tdl_set(tdl, SETTING_IDIOMATIC, idioms->location, &(Symbol){symbol_of(tdl->context, "[_-]i$")}, 1);
+        tdl_set(tdl, SETTING_IDIOMATIC, idioms->location,
+                &(Symbol){symbol_of(tdl->context, "[_-]i$")}, 1);
     }
 }
 
@@ -282,6 +293,7 @@ void tdl_declare_options(Tdl *tdl) {
     read_files(tdl, "generation-ignore-signs", read_ignored);
     declare_filters(tdl);
     if (tdl_option(tdl, "generation-fixup-rules") != NULL) {
-        warn(tdl->context, tdl_option(tdl, "generation-fixup-rules")->location, "vlot does not apply generation-fixup-rules");
+        warn(tdl->context, tdl_option(tdl, "generation-fixup-rules")->location,
+             "vlot does not apply generation-fixup-rules");
     }
 }

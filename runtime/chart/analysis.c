@@ -42,8 +42,9 @@ static void run_search(void *data) {
     analysis->steps = chart->combiner->steps;
     analysis->forest = chart_extract(chart, search->arena, goal);
     analysis->forest->provenance = &analysis->provenance;
-    if (analysis->has_doubts && !is_mended) {
-        analysis->forest = forest_refined(search->arena, analysis->forest);
+    if (!is_mended) {
+        analysis->forest = forest_refined(search->arena, analysis, analysis->forest,
+                                          chart->combiner->precision.is_coarse);
     }
     if (needs_lookup(analysis->grammar)) {
         analysis->forest = forest_spelt(search->arena, analysis, analysis->forest);
@@ -95,6 +96,18 @@ typedef struct {
     const Automaton *lattice;
 } SearchInput;
 
+/* A test must see its values. A beam or a record of the chart must have only true items. */
+static Precision first_precision(const CompiledGrammar *grammar, InputKind kind,
+                                 const SearchOptions *options) {
+    if (grammar->restricted == NULL || grammar->has_tests ||
+        (options->filters & FILTER_RESTRICTOR) == 0) {
+        return (Precision){.shown = ~(Doubts)MEMBER_DOUBT};
+    }
+    return (Precision){.is_coarse = (kind == INPUT_SENTENCE || kind == INPUT_MEANING) &&
+                                    options->trace == NULL && options->beam == 0 &&
+                                    options->most_penalty == 0};
+}
+
 static Analysis *search_chart(Arena *arena, const CompiledGrammar *grammar, SearchInput input,
                               const SearchOptions *options) {
     Context *context = arena_context(arena);
@@ -111,8 +124,10 @@ static Analysis *search_chart(Arena *arena, const CompiledGrammar *grammar, Sear
     Input *bag = input_create(scratch, grammar, input.kind, analysis->input, options->omissions);
     analysis->has_other_meanings = options->omissions != NULL || bag->open_names.count > 0 ||
                                    grammar->unasked.count > 0 || bag->mrs != NULL;
+    const Precision precision = first_precision(grammar, input.kind, options);
+    analysis->shown = precision.shown;
     Search search = {arena, analysis,
-                     open_chart(combiner_create(scratch, arena, analysis, bag, options),
+                     open_chart(combiner_create(scratch, arena, analysis, bag, options, precision),
                                 input.tokens, input.lattice)};
     if (!protect(context, run_search, &search)) {
         if (context->failure.kind == FAILURE_LIMIT) {

@@ -89,9 +89,9 @@ typedef struct {
     uint32_t matches;
     uint16_t match_count;
     bool is_spanning; /* as its rule is */
-    bool is_doubtful; /* it has looked at a hidden value */
     uint8_t penalty;  /* for the clashes that were forgiven */
-    RuleId stuck;     /* a rule whose test can no longer run, or NONE */
+    Doubts doubts;
+    RuleId stuck; /* a rule whose test can no longer run, or NONE */
 } Outcome;
 
 /* What one search of a grammar found. It is the provenance of its forest. */
@@ -108,13 +108,14 @@ typedef struct {
     uint64_t *were_said;        /* those of them that some item said */
     VECTOR(Fragment) fragments; /* the fewest that cover a sentence without a parse */
     uint64_t steps;
-    Numbers idioms; /* of the grammar's, those for which the input has the words */
+    Numbers idioms;        /* of the grammar's, those for which the input has the words */
     Symbols open_words;    /* of the input, that some open entry takes */
     Symbols unknown_words; /* that nothing takes */
     Symbols dropped_marks; /* of punctuation in the input, that the grammar lacks */
     Leaves leaves;         /* a word's edge has a place here, from 1, as its `vector`; or else 0 */
     bool has_other_meanings;    /* than the input of a generation */
-    bool has_doubts;            /* some edge is doubtful */
+    Doubts doubts;              /* of the chart's edges */
+    Doubts shown;               /* in the end, so that no doubt was left */
     bool is_of_lattice;         /* then the input has the words of all its arcs */
     bool merged_carried_values; /* it took trees for equal that may differ in those */
     const Rule *cyclic;         /* a rule that failed only for the occurs check, or NULL */

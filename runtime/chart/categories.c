@@ -16,6 +16,8 @@ typedef struct {
     Combiner *combiner;
     Terms categories; /* by state, as far as they are needed */
     bool is_refining;
+    Precision precision;
+    Doubts doubts; /* that this run has itself */
 } Categoriser;
 
 static void begin(Scorer *scorer, Arena *arena) {
@@ -26,13 +28,13 @@ static void begin(Scorer *scorer, Arena *arena) {
     *again = (Analysis){.grammar = searched->grammar, .kind = searched->kind};
     options->filters &= ~(unsigned)FILTER_QUICK_CHECK;
     /* With its MRS in it, a category would be different for each derivation. */
-    if (categoriser->is_refining || searched->grammar->mrs == NULL) {
+    if (!categoriser->is_refining && searched->grammar->mrs == NULL) {
         options->filters &= ~(unsigned)FILTER_RESTRICTOR;
     }
     categoriser->combiner = combiner_create(
         arena, arena, again,
         input_create(arena, searched->grammar, searched->kind, searched->input, options->omissions),
-        options);
+        options, categoriser->precision);
     categoriser->combiner->idioms = searched->idioms;
 }
 
@@ -47,8 +49,7 @@ static bool says_the_same(const Analysis *first, const Outcome *own, const Analy
                    (own->match_count + aligned) * sizeof(uint32_t)) == 0);
 }
 
-static StateId state_of_edge(const Categoriser *categoriser, const Edge *edge,
-                             const uint64_t *states) {
+static StateId state_of_edge(Categoriser *categoriser, const Edge *edge, const uint64_t *states) {
     const Analysis *searched = analysis_of(categoriser->forest);
     Combiner *combiner = categoriser->combiner;
     const Outcome *own = &searched->outcomes.items[edge->label];
@@ -60,6 +61,7 @@ static StateId state_of_edge(const Categoriser *categoriser, const Edge *edge,
     while (other < end && !says_the_same(searched, own, combiner->analysis, other)) {
         other++;
     }
+    categoriser->doubts |= other < end ? other->doubts : 0;
     return other < end ? other->state : NONE;
 }
 
@@ -91,16 +93,23 @@ static void score(Scorer *scorer, const Edge *edge, const uint64_t *states, Scor
 
 const Forest *analysis_with_categories(Arena *arena, const Forest *forest) {
     Categoriser categoriser = {
-        {"category", begin, NULL, score, NULL}, forest, .result_arena = arena};
+        {"category", begin, NULL, score, NULL},
+        forest,
+        .result_arena = arena,
+        .precision = {.keeps_roots = true, .shown = analysis_of(forest)->shown}};
     Forest *split = forest_split(arena, forest, &categoriser.scorer, EXACT_SEARCH);
     split->categories = categoriser.categories.items;
     split->method = NULL;
     return split;
 }
 
-Forest *forest_refined(Arena *arena, const Forest *forest) {
+/* It adds the doubts that are left to those that it was given. */
+static Forest *refine(Arena *arena, const Forest *forest, Doubts *doubts) {
     Arena *scratch = arena_open(forest->context);
-    Categoriser categoriser = {{"category", begin, NULL, score, NULL}, forest, .is_refining = true};
+    Categoriser categoriser = {{"category", begin, NULL, score, NULL},
+                               forest,
+                               .is_refining = true,
+                               .precision = {.shown = *doubts}};
     const Forest *split = forest_split(scratch, forest, &categoriser.scorer, EXACT_SEARCH);
     ForestBuilder builder = {.arena = scratch, .node_count = split->node_count};
     for (NodeId node = 0; forest->spans != NULL && node < split->node_count; node++) {
@@ -118,6 +127,17 @@ Forest *forest_refined(Arena *arena, const Forest *forest) {
     }
     Forest *refined = forest_finish(arena, &builder, split->node_count == 0 ? NONE : split->root);
     refined->provenance = forest->provenance;
+    *doubts |= categoriser.doubts;
     arena_close(scratch);
     return refined;
+}
+
+Forest *forest_refined(Arena *arena, Analysis *analysis, Forest *forest, bool is_coarse) {
+    for (Doubts doubts = analysis->shown | analysis->doubts;
+         (is_coarse || doubts != analysis->shown) && forest->node_count > 0;) {
+        analysis->shown = doubts;
+        is_coarse = false;
+        forest = refine(arena, forest, &doubts);
+    }
+    return forest;
 }

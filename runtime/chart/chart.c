@@ -85,11 +85,6 @@ static void derive(Chart *chart, StateId state, Extent extent, ChartEdge edge) {
     if (group->classes.count == 0) {
         return;
     }
-    if (chart->removed_entries.entries.count > 0 &&
-        interner_find(&chart->removed_entries, (uint32_t[]){state, extent.from, extent.to},
-                      3 * sizeof(uint32_t)) != NONE) {
-        return;
-    }
     const ItemId item = chart->coverage->place(chart, group, extent, edge);
     add_edge(chart, item, edge);
     if (edge.outcome != NONE) {
@@ -114,8 +109,10 @@ static bool is_whole_input(Chart *chart, const Extent *extent) {
 /* Spares the unifications of a rule that must span the input, where it cannot. */
 static bool may_span(Chart *chart, DottedId dotted, const Extent *extent) {
     const CompiledGrammar *grammar = chart->grammar;
-    return !grammar->dotted_rules.items[dotted].is_spanning || chart->lattice == NULL || has_gaps(grammar) ||
-           (index_get(&grammar->children, dotted).count > 0 ? extent->from == 0 : is_whole_input(chart, extent));
+    return !grammar->dotted_rules.items[dotted].is_spanning || chart->lattice == NULL ||
+           has_gaps(grammar) ||
+           (index_get(&grammar->children, dotted).count > 0 ? extent->from == 0
+                                                            : is_whole_input(chart, extent));
 }
 
 static void apply(Chart *chart, Range outcomes, Extent daughters, ItemId left, ItemId right) {
@@ -128,7 +125,8 @@ static void apply(Chart *chart, Range outcomes, Extent daughters, ItemId left, I
                                         : chart->coverage->complete(chart, outcome, &extent);
         if (encounter != MET_BUILT && chart->lattice == NULL) {
             trace(chart, encounter, left, right, outcome->dotted, i, NONE);
-        } else if (encounter == MET_BUILT && is_of_use(chart, outcome->state, extent.from) && (!outcome->is_spanning || is_whole_input(chart, &extent))) {
+        } else if (encounter == MET_BUILT && is_of_use(chart, outcome->state, extent.from) &&
+                   (!outcome->is_spanning || is_whole_input(chart, &extent))) {
             derive(chart, outcome->state, extent, (ChartEdge){i, left, right, NONE});
         }
     }
@@ -147,11 +145,19 @@ void chart_add_empty_rules(Chart *chart, VertexId vertex) {
           (Extent){vertex, vertex, EMPTY_COVERAGE}, NONE, NONE);
 }
 
+static bool may_promote(const Chart *chart, StateId state, const Extent *extent) {
+    return !chart->is_lexical_only &&
+           interner_find(&chart->removed_entries, (uint32_t[]){state, extent->from, extent->to},
+                         3 * sizeof(uint32_t)) == NONE;
+}
+
 static void begin_rules(Chart *chart, Group *group, const Member *member) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < group->openings.count; i++) {
         Opening opening = group->openings.items[i];
-        if (!may_span(chart, opening.dotted, &member->extent)) {
+        if (chart->grammar->dotted_rules.items[opening.dotted].is_promotion
+                ? !may_promote(chart, group->state, &member->extent)
+                : !may_span(chart, opening.dotted, &member->extent)) {
             group->openings.items[kept++] = opening;
             continue;
         }
@@ -199,7 +205,8 @@ static void meet_group(Chart *chart, const Group *group, const Member *member, c
         if (!fits && (!chart->is_traced || chart->lattice != NULL)) {
             continue;
         }
-        if (chart->grammar->has_spanning_rules && !may_span(chart, chart->combiner->expectations.items[expectation].dotted, &joined)) {
+        if (chart->grammar->has_spanning_rules &&
+            !may_span(chart, chart->combiner->expectations.items[expectation].dotted, &joined)) {
             continue;
         }
         if (outcomes.first == NONE) {

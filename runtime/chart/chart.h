@@ -207,7 +207,7 @@ Forest *chart_extract(Chart *chart, Arena *arena, ItemId goal);
 
 /* In categories.c: the derivations that unify in full too. In spell.c: the same with their words.
  */
-Forest *forest_refined(Arena *arena, const Forest *forest);
+Forest *forest_refined(Arena *arena, Analysis *analysis, Forest *forest, bool is_coarse);
 Forest *forest_spelt(Arena *arena, Analysis *analysis, const Forest *forest);
 
 #endif

@@ -6,9 +6,9 @@
 #include "runtime/term/reader.h"
 
 Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis, Input *input,
-                          const SearchOptions *options) {
+                          const SearchOptions *options, Precision precision) {
     const CompiledGrammar *grammar = analysis->grammar;
-    if (grammar->restricted != NULL && (options->filters & FILTER_RESTRICTOR) != 0) {
+    if (grammar->restricted != NULL && precision.is_coarse) {
         grammar = grammar->restricted;
     }
     Combiner *combiner = arena_new(arena, Combiner);
@@ -20,6 +20,7 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
         .options = options,
         .analysis = analysis,
         .input = input,
+        .precision = precision,
         .state_numbers = {.arena = arena},
         .snapshots = {.arena = arena},
         .signatures = {.arena = arena},
@@ -31,6 +32,7 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
     };
     combiner->matcher.ignored = options->ignored;
     combiner->matcher.restricts = (options->filters & FILTER_RESTRICTOR) != 0;
+    combiner->packing = combiner->matcher.restricts ? grammar->packing : NULL;
     input->longest = options->longest;
     if ((options->filters & FILTER_LEFT_CORNER) != 0) {
         combiner->live_dotted = grammar->reachable_dotted;
@@ -42,12 +44,11 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
     return combiner;
 }
 
-static uint32_t add_signature(Combiner *combiner, Address term) {
+static uint32_t add_signature(Combiner *combiner, const Heap *heap, Address term) {
     if ((combiner->options->filters & FILTER_QUICK_CHECK) == 0) {
         return OPEN_SIGNATURE;
     }
-    const Signature signature =
-        signature_of(&combiner->grammar->quick_check, &combiner->matcher.heap, term);
+    const Signature signature = signature_of(&combiner->grammar->quick_check, heap, term);
     return intern(&combiner->signatures, &signature, sizeof signature);
 }
 
@@ -59,10 +60,12 @@ uint32_t combiner_state(Combiner *combiner, uint32_t dotted, uint32_t term, uint
     uint32_t *number =
         table_at(&combiner->state_numbers, dotted != NONE ? dotted : NONE - key, term);
     if (*number == NONE) {
-        const bool has_parts = dotted == NONE && is_snapshot(combiner, term);
-        const State state = {dotted, term, key,
-                             has_parts ? add_signature(combiner, combiner->mother) : OPEN_SIGNATURE,
-                             NO_SYMBOL};
+        State state = {dotted, term, key, OPEN_SIGNATURE, NO_SYMBOL};
+        if (dotted == NONE && is_snapshot(combiner, term)) {
+            Heap view = combiner->matcher.heap; /* which has the sets of atoms */
+            view.cells = snapshot_view(view.types, combiner_snapshot(combiner, term)).cells;
+            state.signature = add_signature(combiner, &view, 0);
+        }
         *number = combiner->states.count;
         vector_push(combiner->arena, &combiner->states, state);
     }
@@ -72,8 +75,7 @@ uint32_t combiner_state(Combiner *combiner, uint32_t dotted, uint32_t term, uint
 /* Returns the address of the first of the term's own roots, and appends what it owes. */
 static Address load_snapshot(Combiner *combiner, uint32_t term, uint32_t own_roots) {
     Heap *heap = &combiner->matcher.heap;
-    const NumberSlice snapshot =
-        interned_numbers(&combiner->snapshots, term - combiner->grammar->keys.count);
+    const NumberSlice snapshot = combiner_snapshot(combiner, term);
     const Address first = snapshot_load(heap, snapshot);
     pendings_load(heap, first + own_roots, first + snapshot.items[0], &combiner->pendings);
     return first;
@@ -136,7 +138,8 @@ static uint32_t wanted_signature(Combiner *combiner, uint32_t dotted, uint32_t b
     load_registers(combiner, before);
     const Address wanted = program_build(
         &combiner->matcher, program_of(grammar, grammar->dotted_rules.items[dotted].program));
-    return wanted == NONE ? OPEN_SIGNATURE : add_signature(combiner, wanted);
+    return wanted == NONE ? OPEN_SIGNATURE
+                          : add_signature(combiner, &combiner->matcher.heap, wanted);
 }
 
 const Expectation *combiner_expectation(Combiner *combiner, uint32_t dotted, uint32_t before) {
@@ -260,16 +263,6 @@ static bool build_rule(Combiner *combiner, uint32_t number) {
     return is_built;
 }
 
-void hide_own_lists(Combiner *combiner) {
-    if (combiner->grammar->mrs != NULL && combiner->grammar != combiner->analysis->grammar &&
-        combiner->outcome.rule != GOAL_RULE) {
-        const bool has_loose_end = hide_plain_lists(&combiner->matcher.heap, combiner->grammar->mrs,
-                                                    combiner->mother, &combiner->scratch);
-        combiner->matcher.heap.has_doubt |=
-            has_loose_end && combiner->input->mrs != NULL && combiner->input->mrs->icons.count > 0;
-    }
-}
-
 static void complete_rule(Combiner *combiner, uint32_t number) {
     const CompiledRule *rule = &combiner->grammar->rules.items[number];
     begin_outcome(combiner, rule->last_dotted, number);
@@ -282,7 +275,9 @@ static void complete_rule(Combiner *combiner, uint32_t number) {
         return;
     }
     const bool has_idioms = combiner->idioms.count > 0 && number != GOAL_RULE;
-    const Address own = rule->own != NONE && (has_idioms || combiner->input->mrs != NULL) ? build(combiner, rule->own) : NONE;
+    const Address own = rule->own != NONE && (has_idioms || combiner->input->mrs != NULL)
+                            ? build(combiner, rule->own)
+                            : NONE;
     if (has_idioms && !mrs_note_idioms(combiner, own)) {
         return;
     }
@@ -291,15 +286,21 @@ static void complete_rule(Combiner *combiner, uint32_t number) {
     } else if (combiner->input->kind == INPUT_MEANING && rule->predicate_count > 0) {
         say_predicates(combiner);
     } else {
-        hide_own_lists(combiner);
         settle(combiner);
     }
 }
 
-/* Only the key changes, so nothing need be unified. */
+/* Nothing need be unified. Without types, only the key changes. */
 static void promote(Combiner *combiner, DottedId dotted, RuleId rule, StateId daughter) {
     const State lexical = combiner->states.items[daughter];
     const KeyId key = combiner->grammar->rules.items[rule].key;
+    begin_outcome(combiner, dotted, rule);
+    if (combiner->packing != NULL && is_snapshot(combiner, lexical.term)) {
+        combiner->mother = load_category(combiner, lexical.term);
+        vector_push(combiner->arena, &combiner->roots, combiner->mother);
+        settle(combiner);
+        return;
+    }
     State state = {NONE, is_snapshot(combiner, lexical.term) ? lexical.term : key, key,
                    lexical.signature, NO_SYMBOL};
     StateId *number = table_at(&combiner->state_numbers, NONE - key, state.term);
@@ -307,7 +308,6 @@ static void promote(Combiner *combiner, DottedId dotted, RuleId rule, StateId da
         *number = combiner->states.count;
         vector_push(combiner->arena, &combiner->states, state);
     }
-    begin_outcome(combiner, dotted, rule);
     combiner->outcome.state = *number;
     vector_push(combiner->result_arena, &combiner->analysis->outcomes, combiner->outcome);
 }
@@ -316,7 +316,7 @@ static void add_outcomes(Combiner *combiner, uint32_t dotted) {
     Heap *heap = &combiner->matcher.heap;
     const HeapMark mark = heap_mark(heap);
     const uint32_t pending_count = combiner->pendings.count;
-    const bool has_doubt = heap->has_doubt;
+    const Doubts doubts = heap->doubts;
     if (dotted != DOTTED_ROOT && has_live_child(combiner, dotted)) {
         continue_rules(combiner, dotted);
     }
@@ -324,7 +324,7 @@ static void add_outcomes(Combiner *combiner, uint32_t dotted) {
     for (uint32_t i = 0; i < rules.count; i++) {
         if (combiner->live_rules == NULL || bits_has(combiner->live_rules, rules.items[i])) {
             heap_undo(heap, mark);
-            heap->has_doubt = has_doubt;
+            heap->doubts = doubts;
             combiner->pendings.count = pending_count;
             complete_rule(combiner, rules.items[i]);
         }
@@ -346,7 +346,7 @@ Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daught
     const uint32_t first = combiner->analysis->outcomes.count;
     begin_outcome(combiner, dotted, NONE);
     load_registers(combiner, before);
-    combiner->matcher.heap.has_doubt = false;
+    combiner->matcher.heap.doubts = 0;
     const RuleId rule = combiner->grammar->dotted_rules.items[dotted].some_rule;
     if (combiner->grammar->rules.items[rule].is_promotion) {
         promote(combiner, dotted, rule, daughter);
@@ -425,7 +425,7 @@ uint32_t combiner_leaf(Combiner *combiner, const Leaf *leaf) {
     load_registers(combiner, NONE);
     combiner->mother = add_leaf_category(&combiner->matcher.heap, grammar, leaf);
     if (combiner->mother != NONE) {
-        snapshot_take(&combiner->matcher.heap, &combiner->mother, 1, &combiner->snapshot);
+        take_snapshot(combiner, (NumberSlice){&combiner->mother, 1}, true);
         term = grammar->keys.count + intern_numbers(&combiner->snapshots, &combiner->snapshot);
     }
     const uint32_t state = combiner_state(combiner, NONE, term, key);

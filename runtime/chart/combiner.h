@@ -41,6 +41,15 @@ typedef struct {
     SignatureId signature;
 } Expectation;
 
+/* How much of a typed category the states keep, under the restrictor; see packing.h. */
+typedef struct {
+    bool is_coarse;
+    bool keeps_roots; /* no category gets the type of its root class */
+    Doubts shown;     /* where it is not coarse */
+} Precision;
+
+#define ALL_SHOWN ((Precision){.shown = ~(Doubts)0})
+
 /* Works out what two states give, and remembers it. The chart knows categories only through this.
  */
 typedef struct {
@@ -50,6 +59,8 @@ typedef struct {
     const SearchOptions *options;
     Analysis *analysis; /* takes the outcomes */
     Input *input;
+    const Packing *packing; /* NULL without types, or without the restrictor */
+    Precision precision;
     const uint64_t *live_dotted, *live_rules; /* NULL where all are */
 
     VECTOR(State) states;
@@ -76,7 +87,7 @@ typedef struct {
 } Combiner;
 
 Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis, Input *input,
-                          const SearchOptions *options);
+                          const SearchOptions *options, Precision precision);
 
 uint32_t combiner_state(Combiner *combiner, uint32_t dotted, uint32_t term, uint32_t key);
 
@@ -91,9 +102,6 @@ Address add_leaf_category(Heap *heap, const CompiledGrammar *grammar, const Leaf
 bool match_start(Matcher *matcher, const CompiledGrammar *grammar, InputKind kind,
                  Address category);
 
-/* With MRS, under the restrictor: hides the lists of the mother at hand. */
-void hide_own_lists(Combiner *combiner);
-
 /* What `dotted` wants after `before`, if `daughter` is not that; else NULL. With types, `clash`
  * says where the two differ. */
 const Term *combiner_explain(Combiner *combiner, uint32_t dotted, uint32_t before,
@@ -104,6 +112,11 @@ const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena);
 
 /* The pointer lasts until the next is made. */
 const Expectation *combiner_expectation(Combiner *combiner, uint32_t dotted, uint32_t before);
+
+/* For a term that is no bare name. */
+static inline NumberSlice combiner_snapshot(const Combiner *combiner, uint32_t term) {
+    return interned_numbers(&combiner->snapshots, term - combiner->grammar->keys.count);
+}
 
 static inline const Signature *combiner_signature(const Combiner *combiner, uint32_t number) {
     return combiner->signatures.entries.items[number].data;
@@ -130,7 +143,10 @@ typedef enum { SHAPE_CLASHES, SHAPE_PARTIAL, SHAPE_COMPLETE } ShapeMatch;
 /* In say.c: labels the variables of `term` from a term of the input, and compares their shapes. */
 ShapeMatch match_shape(Combiner *combiner, Address term, Address wanted);
 
-/* In settle.c: adds the outcome that `roots` and `pendings` make, unless it is ruled out. */
+/* In settle.c: fills in `snapshot`, without what the restrictor hides. */
+void take_snapshot(Combiner *combiner, NumberSlice roots, bool is_lexical);
+
+/* Also there: adds the outcome that `roots` and `pendings` make, unless it is ruled out. */
 void settle(Combiner *combiner);
 
 #endif

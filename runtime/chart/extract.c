@@ -106,7 +106,7 @@ static void copy_edge(Extractor *extractor, uint32_t node, const ChartEdge *foun
         const Outcome *outcome = &extractor->analysis->outcomes.items[found->outcome];
         edge.score = outcome->rule == NONE ? 0 : grammar->rules.items[outcome->rule].score;
         edge.score += chart->combiner->input->costs == NULL ? 0 : saved_cost(extractor, outcome);
-        extractor->analysis->has_doubts |= outcome->is_doubtful;
+        extractor->analysis->doubts |= outcome->doubts;
         if (outcome->stuck != NONE) {
             fail_on_stuck_test(chart->context, grammar->rules.items[outcome->stuck].declaration);
         }

@@ -1,8 +1,8 @@
 /*
  * Keeps idiomatic predicates to their idioms, without unpacking. A relation that can be part of an
- * idiom is pending for as long as a later rule can reach one of its variables, or those of a pending
- * relation that it is connected with. Few inputs have all the words of any idiom, and for the others
- * nothing is ever pending.
+ * idiom is pending for as long as a later rule can reach one of its variables, or those of a
+ * pending relation that it is connected with. Few inputs have all the words of any idiom, and for
+ * the others nothing is ever pending.
  */
 #include "runtime/chart/idioms.h"
 
@@ -23,13 +23,14 @@ void select_idioms(Combiner *combiner, const Table *predicates) {
         }
         numbers_append(combiner->result_arena, &combiner->idioms, &i, is_possible);
     }
- combiner->analysis->idioms = combiner->idioms;
+    combiner->analysis->idioms = combiner->idioms;
 }
 
 static bool can_be_part(const Combiner *combiner, Address relation) {
     const Heap *heap = &combiner->matcher.heap;
     for (uint32_t i = 0; i < combiner->idioms.count; i++) {
-        const NumberSlice parts = combiner->grammar->idioms->items[combiner->idioms.items[i]].relations;
+        const NumberSlice parts =
+            combiner->grammar->idioms->items[combiner->idioms.items[i]].relations;
         const Heap idiom = snapshot_view(heap->types, parts);
         for (Address part = 0; part < parts.items[0]; part++) {
             if (heaps_may_unify(&idiom, part, heap, relation, &(uint32_t){QUICK_COMPARISONS})) {
@@ -48,7 +49,8 @@ bool await_idioms(Combiner *combiner, NumberSlice members) {
             grammar->rules.items[combiner->outcome.rule].is_idiomatic &&
             is_idiomatic_key(grammar, mrs_key_of_relation(heap, grammar->mrs, members.items[i]));
         if (can_be_part(combiner, members.items[i])) {
-            vector_push(combiner->arena, &combiner->pendings, (Pending){PENDING_IDIOM, is_idiomatic, 0, members.items[i]});
+            vector_push(combiner->arena, &combiner->pendings,
+                        (Pending){PENDING_IDIOM, is_idiomatic, 0, members.items[i]});
         } else if (is_idiomatic) {
             return false;
         }
@@ -71,7 +73,7 @@ static void list_variables(Heap *heap, Address relation, Numbers *variables) {
 static bool are_licensed(Combiner *combiner, const Pendings *finished) {
     Heap *heap = &combiner->matcher.heap;
     const HeapMark mark = heap_mark(heap);
-    const bool has_doubt = heap->has_doubt;
+    const Doubts doubts = heap->doubts;
     Numbers relations = {0};
     Numbers *variables = &combiner->scratch;
     variables->count = 0;
@@ -89,11 +91,12 @@ static bool are_licensed(Combiner *combiner, const Pendings *finished) {
     for (uint32_t i = 0; i < finished->count && holds; i++) {
         holds = finished->items[i].subject == false;
         for (uint32_t j = 0; j < combiner->idioms.count && !holds; j++) {
-            holds = mrs_pattern_matches(heap, &combiner->grammar->idioms->items[combiner->idioms.items[j]], &relations, i);
+            holds = mrs_pattern_matches(
+                heap, &combiner->grammar->idioms->items[combiner->idioms.items[j]], &relations, i);
         }
     }
     heap_undo(heap, mark);
-    heap->has_doubt = has_doubt;
+    heap->doubts = doubts;
     return holds;
 }
 
@@ -116,7 +119,8 @@ bool settle_idioms(Combiner *combiner, Arena *scratch) {
         list_variables(heap, finished.items[next].term, variables);
         bool is_open = false;
         for (uint32_t i = 0; i < variables->count; i++) {
-            is_open |= heap_was_reached(heap, variables->items[i]) || table_get(&open, variables->items[i], 0) != NONE;
+            is_open |= heap_was_reached(heap, variables->items[i]) ||
+                       table_get(&open, variables->items[i], 0) != NONE;
         }
         if (!is_open) {
             next++;
@@ -126,7 +130,8 @@ bool settle_idioms(Combiner *combiner, Arena *scratch) {
             *table_at(&open, variables->items[i], 0) = true;
         }
         vector_push(combiner->arena, &combiner->settled, finished.items[next]);
-        memmove(finished.items + next, finished.items + next + 1, (--finished.count - next) * sizeof(Pending));
+        memmove(finished.items + next, finished.items + next + 1,
+                (--finished.count - next) * sizeof(Pending));
         next = 0;
     }
     return are_licensed(combiner, &finished);

@@ -70,11 +70,15 @@ bool mrs_expect_constant(Combiner *combiner, Address value, Cell wanted);
 /* Moves what is still owed to the settled pendings. Returns false if it can no longer be given. */
 bool mrs_settle(Combiner *combiner);
 
-/*
- * A pending constraint on individuals has a bit in its subject for each of the input's that it can
- * be. Once nothing can change that, its `parts` are ICONS_KNOWN and its term is forgotten.
- */
-enum { ICONS_KNOWN = 1, MOST_ICONS = 28 };
+/* Whether a constraint on individuals can be one of the input's. `earlier` is kept for one list. */
+bool mrs_wants_constraint(Combiner *combiner, Address node, Numbers *earlier);
+
+/* Whether each of the input's is among these. It overwrites them. */
+enum { MOST_ICONS = 28 };
+bool mrs_has_constraints(Combiner *combiner, Numbers *nodes);
+
+/* In mrs_lists.c: hides the members of the mother's lists. */
+void mrs_summarise_lists(Combiner *combiner);
 
 /* In mrs_reading.c. The first gives the variable as an MRS shows it. */
 MrsVariable mrs_read_variable(Heap *heap, const MrsLayout *layout, Address variable);

@@ -1,7 +1,7 @@
 /*
  * What an item of a generation from an MRS still owes the input. A later rule can make a predicate
  * more specific, or tell which individuals a constraint is about, for as long as it can reach them.
- * All this runs just after a snapshot, which tells what can be reached.
+ * `mrs_settle` runs just after a snapshot, which tells what can be reached.
  */
 #include "runtime/chart/mrs.h"
 
@@ -42,39 +42,41 @@ static bool settle_constant(Combiner *combiner, Pending pending) {
                                                        heap_type(heap, pending.term)) != NONE;
 }
 
-/* A constraint on individuals, with the places of its two ends' labels. */
-typedef struct {
-    TypeId type;
-    Address labels[2]; /* NONE for an end that cannot have one */
-} IndividualConstraint;
-
-static IndividualConstraint read_constraint(Combiner *combiner, Address node) {
-    Heap *heap = &combiner->matcher.heap;
-    IndividualConstraint constraint = {.type = heap_type(heap, node)};
-    for (size_t i = 0; i < COUNT_OF(constraint.labels); i++) {
-        const Address label = heap_find_path(
-            heap, node,
-            (NumberSlice){(Symbol[]){combiner->grammar->mrs->ends[MRS_ICONS][i], SYMBOL_LABEL}, 2});
-        constraint.labels[i] = label == NONE ? NONE : heap_resolve(heap, label);
+bool mrs_settle(Combiner *combiner) {
+    for (uint32_t i = 0; i < combiner->pendings.count; i++) {
+        const Pending pending = combiner->pendings.items[i];
+        if (pending.kind == PENDING_CONSTANT && !settle_constant(combiner, pending)) {
+            return false;
+        }
     }
-    return constraint;
+    return true;
+}
+
+/* The place of the label at one end of a constraint on individuals, or NONE if it cannot have one.
+ */
+static Address find_end(Combiner *combiner, Address node, size_t end) {
+    Heap *heap = &combiner->matcher.heap;
+    const Symbol path[] = {combiner->grammar->mrs->ends[MRS_ICONS][end], SYMBOL_LABEL};
+    const Address label = heap_find_path(heap, node, (NumberSlice){path, 2});
+    return label == NONE ? NONE : heap_resolve(heap, label);
 }
 
 /* A bit for each of the input's that it is, or else can become. */
-static uint32_t find_wanted(const Combiner *combiner, const IndividualConstraint *own,
-                            bool is_final) {
+static uint32_t find_wanted(Combiner *combiner, Address node, bool is_final) {
     const Heap *heap = &combiner->matcher.heap;
     const MrsInput *input = combiner->input->mrs;
+    const TypeId own = heap_type(heap, node);
     uint32_t found = 0;
-    for (uint32_t i = 0; i < input->icons.count; i++) {
+    for (uint32_t i = 0; i < input->icons.count && cell_tag(heap_value(heap, node)) != CELL_HIDDEN;
+         i++) {
         const TypeId type = type_named(heap->types, term_name(input->icons.items[i]));
-        const TypeId bound = type == TOP_TYPE ? NONE : type_meet(heap->types, type, own->type);
-        bool fits = is_final ? bound == own->type : bound != NONE;
-        for (size_t end = 0; end < COUNT_OF(own->labels) && fits; end++) {
+        const TypeId bound = type == TOP_TYPE ? NONE : type_meet(heap->types, type, own);
+        bool fits = is_final ? bound == own : bound != NONE;
+        for (size_t end = 0; end < 2 && fits; end++) {
             const Symbol wanted = term_arguments(input->icons.items[i])[1 + end].symbol;
             const uint32_t variable = table_get(&input->numbers, wanted, 0);
-            const Symbol label =
-                own->labels[end] == NONE ? NO_SYMBOL : heap_name(heap, own->labels[end]);
+            const Address place = find_end(combiner, node, end);
+            const Symbol label = place == NONE ? NO_SYMBOL : heap_name(heap, place);
             /* A variable that no relation has never gets a label. */
             fits = label != NO_SYMBOL
                        ? label == wanted
@@ -86,75 +88,37 @@ static uint32_t find_wanted(const Combiner *combiner, const IndividualConstraint
     return found;
 }
 
-/* Whether a later rule can still change its type, or label one of its ends. */
-static bool is_unfinished(Combiner *combiner, Address node) {
-    Heap *heap = &combiner->matcher.heap;
-    node = heap_resolve(heap, node);
-    bool is_open = can_change(heap, node);
-    for (size_t i = 0; i < 2 && !is_open; i++) {
-        const Address end =
-            heap_find_feature(heap, node, combiner->grammar->mrs->ends[MRS_ICONS][i]);
-        const bool is_reached = end != NONE && can_change(heap, end);
-        const Address label = is_reached ? heap_find_feature(heap, end, SYMBOL_LABEL) : NONE;
-        is_open = is_reached && (label == NONE || heap_name(heap, label) == NO_SYMBOL);
+/* A cycle of rules can add such a constraint again and again, but the input wants only so many. */
+bool mrs_wants_constraint(Combiner *combiner, Address node, Numbers *earlier) {
+    const uint32_t wanted = find_wanted(combiner, node, false);
+    if (wanted != find_wanted(combiner, node, true)) {
+        return true;
     }
-    return is_open;
+    int spare = __builtin_popcount(wanted);
+    for (uint32_t i = 0; i < earlier->count; i++) {
+        spare -= earlier->items[i] == wanted;
+    }
+    vector_push(combiner->arena, earlier, wanted);
+    return spare > 0;
 }
 
-/* A cycle of rules can add the same one again and again, but the input wants only so many. */
-static void settle_icons(Combiner *combiner, Pending pending) {
-    Heap *heap = &combiner->matcher.heap;
-    const bool is_final = pending.parts == ICONS_KNOWN || !is_unfinished(combiner, pending.term);
-    const IndividualConstraint own = pending.parts == ICONS_KNOWN
-                                         ? (IndividualConstraint){0}
-                                         : read_constraint(combiner, pending.term);
-    if (pending.parts != ICONS_KNOWN) {
-        pending = (Pending){
-            PENDING_ICONS, find_wanted(combiner, &own, is_final), is_final ? ICONS_KNOWN : 0,
-            is_final ? heap_add(heap, make_cell(CELL_ATOM, NO_SYMBOL)) : pending.term};
-    }
-    int spare = __builtin_popcount(pending.subject);
-    for (uint32_t i = 0; i < combiner->settled.count; i++) {
-        const Pending *kept = &combiner->settled.items[i];
-        if (kept->kind == PENDING_ICONS && kept->subject == pending.subject &&
-            kept->parts == pending.parts) {
-            const IndividualConstraint other =
-                is_final ? own : read_constraint(combiner, kept->term);
-            spare -= own.type == other.type && own.labels[0] == other.labels[0] &&
-                     own.labels[1] == other.labels[1];
-        }
-    }
-    if (spare > 0) {
-        vector_push(combiner->arena, &combiner->settled, pending);
-    }
-}
-
-/* Whether the settled ones from `next` on can be given one each of the wanted ones. */
-static bool covers(Combiner *combiner, uint32_t next, uint32_t wanted) {
-    if (wanted == 0 || next == combiner->settled.count) {
+/* Whether the sets from `next` on can each give another of the wanted bits, until all are given. */
+static bool covers(Combiner *combiner, NumberSlice sets, uint32_t next, uint32_t wanted) {
+    if (wanted == 0 || next == sets.count) {
         return wanted == 0;
     }
-    const Pending *own = &combiner->settled.items[next];
     spend_steps(combiner->context, &combiner->steps, 10);
-    for (uint32_t left = own->kind == PENDING_ICONS ? own->subject & wanted : 0; left != 0;
-         left &= left - 1) {
-        if (covers(combiner, next + 1, wanted & ~(left & (0U - left)))) {
+    for (uint32_t left = sets.items[next] & wanted; left != 0; left &= left - 1) {
+        if (covers(combiner, sets, next + 1, wanted & ~(left & (0U - left)))) {
             return true;
         }
     }
-    return (own->kind != PENDING_ICONS || (own->subject & wanted) == 0) &&
-           covers(combiner, next + 1, wanted);
+    return (sets.items[next] & wanted) == 0 && covers(combiner, sets, next + 1, wanted);
 }
 
-bool mrs_settle(Combiner *combiner) {
-    for (uint32_t i = 0; i < combiner->pendings.count; i++) {
-        const Pending pending = combiner->pendings.items[i];
-        if (pending.kind == PENDING_ICONS) {
-            settle_icons(combiner, pending);
-        } else if (pending.kind == PENDING_CONSTANT && !settle_constant(combiner, pending)) {
-            return false;
-        }
+bool mrs_has_constraints(Combiner *combiner, Numbers *nodes) {
+    for (uint32_t i = 0; i < nodes->count; i++) {
+        nodes->items[i] = find_wanted(combiner, nodes->items[i], true);
     }
-    return combiner->outcome.rule != GOAL_RULE ||
-           covers(combiner, 0, (1U << combiner->input->mrs->icons.count) - 1);
+    return covers(combiner, numbers_slice(nodes), 0, (1U << combiner->input->mrs->icons.count) - 1);
 }

@@ -111,41 +111,19 @@ static void say_rest(Combiner *combiner, uint32_t relation_count) {
     }
 }
 
-/* A rule can fail to hand on a daughter's lists. That shows where they are not hidden. */
+/* A rule can fail to hand on a daughter's lists. */
 static bool has_whole_lists(Combiner *combiner, Address meaning) {
-    Heap *heap = &combiner->matcher.heap;
     const MrsInput *input = combiner->input->mrs;
     const uint32_t counts[] = {input->relation_count, input->hcons_count};
-    for (MrsList list = MRS_RELS; list <= MRS_HCONS; list++) {
+    for (MrsList list = 0; list < MRS_LISTS; list++) {
         combiner->scratch.count = 0;
-        const Address end =
-            mrs_read_list(heap, combiner->grammar->mrs, meaning, list, &combiner->scratch);
-        if (end != NONE && cell_tag(heap->cells.items[end]) != CELL_HIDDEN &&
-            combiner->scratch.count != counts[list]) {
+        const Address end = mrs_read_list(&combiner->matcher.heap, combiner->grammar->mrs, meaning,
+                                          list, &combiner->scratch);
+        if (list != MRS_ICONS && end != NONE && combiner->scratch.count != counts[list]) {
             return false;
         }
     }
-    return true;
-}
-
-/* Where the list of ICONS is not hidden, it counts in place of those that the rules added. */
-static void take_whole_icons(Combiner *combiner, Address meaning) {
-    Heap *heap = &combiner->matcher.heap;
-    Numbers *icons = &combiner->scratch;
-    Pendings *pendings = &combiner->pendings;
-    icons->count = 0;
-    const Address end = mrs_read_list(heap, combiner->grammar->mrs, meaning, MRS_ICONS, icons);
-    if (end == NONE || cell_tag(heap->cells.items[end]) == CELL_HIDDEN) {
-        return;
-    }
-    for (uint32_t i = pendings->count; i-- > 0;) {
-        if (pendings->items[i].kind == PENDING_ICONS) {
-            pendings->items[i] = pendings->items[--pendings->count];
-        }
-    }
-    for (uint32_t i = 0; i < icons->count; i++) {
-        vector_push(combiner->arena, pendings, (Pending){PENDING_ICONS, 0, 0, icons->items[i]});
-    }
+    return mrs_has_constraints(combiner, &combiner->scratch);
 }
 
 static void say_top(Combiner *combiner) {
@@ -154,10 +132,8 @@ static void say_top(Combiner *combiner) {
     const uint32_t member = input_mentions(combiner->input, SYMBOL_MRS).items[0];
     const Address meaning = heap_find_path(heap, combiner->mother, layout->path);
     const Address hook = heap_find_path(heap, meaning, layout->hook);
-    /* A start that looks into a hidden list puts its own in that place, which then proves nothing. */
-    if (hook != NONE && (heap->has_doubt || has_whole_lists(combiner, meaning)) &&
-        match_roles(combiner, hook, combiner->input->members.items[member])) {
-        take_whole_icons(combiner, meaning);
+    if (hook != NONE && match_roles(combiner, hook, combiner->input->members.items[member]) &&
+        (combiner->precision.is_coarse || has_whole_lists(combiner, meaning))) {
         vector_push(combiner->arena, &combiner->matches, member);
         combiner->outcome.said =
             counters_of(&combiner->input->counters, numbers_slice(&combiner->matches));
@@ -180,7 +156,9 @@ static void list_own_members(Combiner *combiner, Address own_lists, uint32_t *en
     Heap *heap = &combiner->matcher.heap;
     const MrsLayout *layout = combiner->grammar->mrs;
     const CompiledRule *rule = &combiner->grammar->rules.items[combiner->outcome.rule];
-    const Address meaning = rule->declaration->is_entry && !rule->is_helper ? heap_find_path(heap, combiner->mother, layout->path) : NONE;
+    const Address meaning = rule->declaration->is_entry && !rule->is_helper
+                                ? heap_find_path(heap, combiner->mother, layout->path)
+                                : NONE;
     combiner->predicates.count = 0;
     for (MrsList list = 0; list < MRS_LISTS; list++) {
         if (own_lists != NONE) {
@@ -199,7 +177,6 @@ bool mrs_note_idioms(Combiner *combiner, Address own_lists) {
 }
 
 void mrs_say(Combiner *combiner, Address own_lists) {
-    Heap *heap = &combiner->matcher.heap;
     const CompiledRule *rule = &combiner->grammar->rules.items[combiner->outcome.rule];
     Numbers *own = &combiner->predicates;
     combiner->matches.count = own->count = 0;
@@ -209,15 +186,11 @@ void mrs_say(Combiner *combiner, Address own_lists) {
     }
     uint32_t ends[MRS_LISTS];
     list_own_members(combiner, own_lists, ends);
-    for (uint32_t i = ends[MRS_HCONS]; i < ends[MRS_ICONS] && combiner->input->mrs->icons.count > 0; i++) {
-        vector_push(combiner->arena, &combiner->pendings, (Pending){PENDING_ICONS, 0, 0, own->items[i]});
-    }
-    heap->has_doubt |= (rule->lost_lists & ~(combiner->pendings.count > 0 ? 0 : 1U << MRS_ICONS)) != 0;
     own->count = ends[MRS_HCONS];
-    const bool is_untriggered = rule->declaration->is_entry && !rule->is_helper && ends[MRS_RELS] == 0 &&
+    const bool is_untriggered = rule->declaration->is_entry && !rule->is_helper &&
+                                ends[MRS_RELS] == 0 &&
                                 input_mentions(combiner->input, rule->rarest_symbol).count == 0;
     if (!is_untriggered) {
-        hide_own_lists(combiner);
         say_rest(combiner, ends[MRS_RELS]);
     }
 }

@@ -49,11 +49,11 @@ static bool variable_subsumes(const Heap *heap, const MrsVariable *general,
 static VariableMatch compare(Combiner *combiner, Address node, const InputVariable *variable) {
     Heap *heap = &combiner->matcher.heap;
     const HeapMark mark = heap_mark(heap);
-    const bool has_doubt = heap->has_doubt;
+    const Doubts doubts = heap->doubts;
     const MrsVariable own = mrs_read_variable(heap, combiner->grammar->mrs, node);
     const bool is_compatible = heap_unify(heap, node, snapshot_load(heap, variable->snapshot));
     heap_undo(heap, mark);
-    heap->has_doubt = has_doubt;
+    heap->doubts = doubts;
     return !is_compatible                                    ? VARIABLE_CLASHES
            : variable_subsumes(heap, &variable->given, &own) ? VARIABLE_FITS
                                                              : VARIABLE_WAITS;

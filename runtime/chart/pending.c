@@ -1,6 +1,6 @@
 #include "runtime/chart/pending.h"
 
-enum { KIND_BITS = 4 };
+enum { KIND_BITS = 3 };
 
 void pendings_load(const Heap *heap, Address first, Address end, Pendings *pendings) {
     for (Address at = first; at < end; at += ROOTS_PER_PENDING) {

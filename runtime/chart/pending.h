@@ -14,9 +14,8 @@ typedef enum {
     PENDING_INDEX,     /* a hidden index, if Kay's rule is off or it still lacks a property */
     PENDING_APPEND,    /* a list of two lists, and of the whole that they make */
     PENDING_VALUE,     /* what stands where the input has a variable that it has elsewhere too */
-    PENDING_ICONS,     /* a constraint on individuals that the input MRS may ask for */
     PENDING_CONSTANT,  /* a value in a relation, which is not yet as specific as that MRS has it */
-    PENDING_IDIOM, /* a relation that can be part of an idiom; the subject tells if it must */
+    PENDING_IDIOM,     /* a relation that can be part of an idiom; the subject tells if it must */
 } PendingKind;
 
 typedef struct {

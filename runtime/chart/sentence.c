@@ -4,8 +4,8 @@
  * remove. A first chart that builds no phrases answers them, and the second reuses its work.
  */
 #include "runtime/chart/chart.h"
-#include "runtime/grammar/lattice_mapping.h"
 #include "runtime/chart/tokens.h"
+#include "runtime/grammar/lattice_mapping.h"
 
 static Chart *chart_of_entries(Combiner *combiner, const InputLattice *words) {
     Chart *chart = chart_create(combiner->arena, combiner,
@@ -18,11 +18,10 @@ static Chart *chart_of_entries(Combiner *combiner, const InputLattice *words) {
     return chart;
 }
 
-/* A promoted entry, or a word that is in the text as it stands. */
+/* An entry with all its affixes, or a word that is in the text as it stands. */
 static bool is_whole_word(const Chart *chart, const Item *item, const InputLattice *words) {
     const State *state = &chart->combiner->states.items[item->group->state];
-    return item->group->is_passive && !is_lexical_key(chart->grammar, state->key) &&
-           !is_affix_word(&chart->grammar->spelling, state->word) &&
+    return item->group->is_passive && !is_affix_word(&chart->grammar->spelling, state->word) &&
            bits_has(words->between_tokens, item->extent.from);
 }
 
@@ -51,7 +50,8 @@ static void check_dependency(MappedLattice *entries, const NumberSlice *paths) {
     const Types *types = entries->heap.types;
     Numbers offered = {0};
     for (uint32_t side = 2; side-- > 0;) {
-        for (MappedItem *item = entries->items.items; item < entries->items.items + entries->items.count; item++) {
+        for (MappedItem *item = entries->items.items;
+             item < entries->items.items + entries->items.count; item++) {
             const Heap entry = snapshot_view(types, item->snapshot);
             const Cell value = item->is_removed ? NONE : heap_peek(&entry, 0, paths[side]);
             if (value != NONE && side == 1 && !numbers_contain(&offered, value)) {
@@ -81,15 +81,13 @@ static void filter_entries(Chart *chart, const InputLattice *words) {
     for (const Item *item = entries->items.items;
          item < entries->items.items + entries->items.count; item++) {
         const State *state = &combiner->states.items[item->group->state];
-        if (item->group->is_passive && state->key < grammar->first_helper_key &&
+        if (item->group->is_passive && is_lexical_key(grammar, state->key) &&
             state->term >= grammar->keys.count &&
             bits_has(words->between_tokens, item->extent.from)) {
             vector_push(chart->arena, &states, item->group->state);
             vector_push(chart->arena, &mapped.items,
                         (MappedItem){item->extent.from, item->extent.to,
-                                     interned_numbers(&combiner->snapshots,
-                                                      state->term - grammar->keys.count),
-                                     false});
+                                     combiner_snapshot(combiner, state->term), false});
         }
     }
     if (grammar->mapping != NULL) {
@@ -147,7 +145,8 @@ Chart *chart_of_tokens(Combiner *combiner, const InputLattice *tokens) {
                                 words.automaton->finals.count);
     chart->lattice = words.automaton;
     chart->positions = words.positions;
-    if (((grammar->mapping != NULL && grammar->mapping->entry_rules.count > 0) || grammar->dependencies.count > 0) &&
+    if (((grammar->mapping != NULL && grammar->mapping->entry_rules.count > 0) ||
+         grammar->dependencies.count > 0) &&
         combiner->analysis->unknown_words.count == 0) {
         filter_entries(chart, &words);
     }

@@ -209,9 +209,8 @@ static bool settle_pending(Settlement *settlement, const Pending *pending) {
         break;
     case PENDING_IDIOM:
         break; /* these are settled together */
-    case PENDING_ICONS:
     case PENDING_CONSTANT:
-        break; /* these wait for the snapshot */
+        break; /* it waits for the snapshot */
     case PENDING_INDEX:
         break; /* found again, if it is still hidden */
     }
@@ -247,11 +246,51 @@ static bool settle_pendings(Combiner *combiner) {
     return holds;
 }
 
-static void take_snapshot(Combiner *combiner) {
+void take_snapshot(Combiner *combiner, NumberSlice roots, bool is_lexical) {
+    const Packing *packing = combiner->packing;
+    const Precision precision = combiner->precision;
+    Restriction restriction = {.deletes = precision.is_coarse};
+    if (packing != NULL) {
+        restriction.features = packing->hidden;
+        restriction.shown = (precision.is_coarse ? 0 : precision.shown | MEMBER_DOUBT) |
+                            (is_lexical ? packing->lexical : 0);
+    }
+    snapshot_take_restricted(&combiner->matcher.heap, roots, &restriction, &combiner->snapshot);
+}
+
+/* Before the last daughter, it is one of those that may follow. */
+static const CompiledRule *rule_at_hand(const Combiner *combiner) {
+    const CompiledGrammar *grammar = combiner->grammar;
+    const Outcome *outcome = &combiner->outcome;
+    return &grammar->rules.items[outcome->rule != NONE
+                                     ? outcome->rule
+                                     : grammar->dotted_rules.items[outcome->dotted].some_rule];
+}
+
+/* Takes out of the mother what would only keep its item from packing. */
+static void prepare_phrase(Combiner *combiner) {
+    const CompiledRule *rule = rule_at_hand(combiner);
+    const Precision precision = combiner->precision;
+    if (combiner->outcome.rule == NONE || combiner->outcome.rule == GOAL_RULE ||
+        is_lexical_key(combiner->grammar, rule->key)) {
+        return;
+    }
+    if (combiner->grammar->mrs != NULL && !precision.is_coarse &&
+        (precision.shown & MEMBER_DOUBT) == 0 && !rule->is_promotion) {
+        mrs_summarise_lists(combiner);
+    }
+    if (!precision.keeps_roots) {
+        combiner->roots.items[0] =
+            generalise_root(&combiner->matcher.heap, combiner->packing, combiner->mother);
+    }
+}
+
+static void copy_item(Combiner *combiner) {
     Numbers *roots = &combiner->roots;
     const uint32_t own = roots->count;
     pendings_store(&combiner->matcher.heap, &combiner->settled, roots);
-    snapshot_take(&combiner->matcher.heap, roots->items, roots->count, &combiner->snapshot);
+    take_snapshot(combiner, numbers_slice(roots),
+                  is_lexical_key(combiner->grammar, rule_at_hand(combiner)->key));
     roots->count = own;
 }
 
@@ -347,7 +386,7 @@ static bool settle_labels(Combiner *combiner) {
             counters_mask(&combiner->input->counters, (NumberSlice){needed->items, needed->count});
     }
     if (combiner->settled.count > settled_count) {
-        take_snapshot(combiner);
+        copy_item(combiner);
     }
     return !is_any_unfinished(combiner, needed);
 }
@@ -387,7 +426,7 @@ static void add_outcome(Combiner *combiner) {
                        combiner->aligned.count > combiner->matches.count ? combiner->aligned.count
                                                                          : 0);
     }
-    combiner->outcome.is_doubtful = combiner->matcher.heap.has_doubt;
+    combiner->outcome.doubts = combiner->matcher.heap.doubts;
     vector_push(combiner->result_arena, &analysis->outcomes, combiner->outcome);
 }
 
@@ -398,17 +437,16 @@ void settle(Combiner *combiner) {
     combiner->settled.count = 0;
     spend_steps(combiner->context, &combiner->steps, heap->cells.count);
     if (!heap_is_acyclic(heap)) {
-        const CompiledGrammar *grammar = combiner->grammar;
-        const uint32_t rule = combiner->outcome.rule != NONE
-                                  ? combiner->outcome.rule
-                                  : grammar->dotted_rules.items[combiner->outcome.dotted].some_rule;
-        combiner->analysis->cyclic = grammar->rules.items[rule].declaration;
+        combiner->analysis->cyclic = rule_at_hand(combiner)->declaration;
         return;
+    }
+    if (combiner->packing != NULL) {
+        prepare_phrase(combiner);
     }
     if (combiner->pendings.count > 0 && !settle_pendings(combiner)) {
         return;
     }
-    take_snapshot(combiner);
+    copy_item(combiner);
     if (combiner->input->kind != INPUT_MEANING || settle_labels(combiner)) {
         add_outcome(combiner);
     }

@@ -43,7 +43,7 @@ static void begin(Scorer *scorer, Arena *arena) {
     const Term *nothing = term_copy(arena, &(Term){TERM_SEQUENCE, 0, NO_SYMBOL, 1});
     refiner->combiner = combiner_create(
         arena, arena, analysis, input_create(arena, analysis->grammar, INPUT_NONE, nothing, NULL),
-        &analysis->options);
+        &analysis->options, ALL_SHOWN);
 }
 
 /* The outcome of one step that completes this rule, or with NONE that waits for more; or NULL. */

@@ -14,6 +14,7 @@
 #include "runtime/base/index.h"
 #include "runtime/grammar/grammar.h"
 #include "runtime/grammar/mrs_layout.h"
+#include "runtime/grammar/packing.h"
 #include "runtime/grammar/quick_check.h"
 #include "runtime/grammar/spelling.h"
 #include "runtime/grammar/text_rules.h"
@@ -37,6 +38,7 @@ typedef struct {
     YieldId yield;    /* over the row before it and its own daughter; see yield_of_step */
     RuleId some_rule; /* that passes through here, for messages */
     bool is_apart;    /* the daughter need not begin where that row's first component ends */
+    bool is_promotion;
     bool is_spanning; /* all its rules are */
     bool is_bare;     /* a word or just a name: its key decides, and no bytecode need run */
 } DottedRule;
@@ -59,9 +61,8 @@ typedef struct {
     bool is_parse_only;
     bool is_spanning;  /* in parsing, it must cover the whole input */
     bool is_idiomatic; /* one of its own predicates is */
-    bool carries;       /* some part of it is left out under the restrictor */
-    uint8_t lost_lists; /* there: a bit for each MrsList of which it may drop a daughter's part */
-    bool is_bare;       /* the mother is just a name, and there is nothing else to do */
+    bool carries;      /* some part of it is left out under the restrictor */
+    bool is_bare;      /* the mother is just a name, and there is nothing else to do */
 } CompiledRule;
 
 enum {
@@ -78,10 +79,10 @@ typedef struct CompiledGrammar {
     const Grammar *source;
     const Term *start;
     Numbers goals[2]; /* the programs of the start's alternatives, for parsing and for generation */
-    /* With types, the restrictor changes the programs. This is a twin with the same numbers for all
-     * else, or NULL. */
+    /* A twin with the shorter programs of a coarse search, and the same numbers; or NULL. */
     struct CompiledGrammar *restricted;
     const MrsLayout *mrs; /* these may be NULL */
+    Packing *packing;
     const struct ChartMapping *mapping;
     const struct MrsPatterns *triggers, *idioms;
     const Regex *idiomatic; /* which the keys of some predicates match; NULL where `idioms` is */
@@ -110,6 +111,7 @@ typedef struct CompiledGrammar {
     bool has_one_key;    /* the same, in a grammar with types */
     bool needs_rule;     /* an entry alone is no sentence */
     bool has_predicates, has_companions, has_spanning_rules;
+    bool has_tests;    /* or appends */
     bool has_formulas; /* values that formula.h reduces */
 
     Index children,
@@ -154,7 +156,8 @@ static inline bool needs_lookup(const CompiledGrammar *grammar) {
 }
 
 static inline bool is_idiomatic_key(const CompiledGrammar *grammar, Symbol key) {
-    return regex_next(grammar->idiomatic, symbol_slice(arena_context(grammar->source->arena), key), &(RegexMatch){.count = 0});
+    return regex_next(grammar->idiomatic, symbol_slice(arena_context(grammar->source->arena), key),
+                      &(RegexMatch){.count = 0});
 }
 
 static inline NameUse name_use(const CompiledGrammar *grammar, Symbol symbol) {

@@ -215,45 +215,45 @@ typedef struct {
     const Restrictor *restrictor;
     const Term *category;
     uint64_t *left_out;
-} Restriction;
+} Omitter;
 
-static void restrict_structure(Restriction *restriction, PathId path, const Term *structure);
+static void restrict_structure(Omitter *omitter, PathId path, const Term *structure);
 
-static void restrict_part(Restriction *restriction, PathId path, uint32_t slot, const Term *value) {
-    const Restrictor *restrictor = restriction->restrictor;
+static void restrict_part(Omitter *omitter, PathId path, uint32_t slot, const Term *value) {
+    const Restrictor *restrictor = omitter->restrictor;
     const PathId own = path == NONE ? NONE : table_get(&restrictor->children, path, slot);
     if (own != NONE) {
-        restrict_structure(restriction, own, value);
+        restrict_structure(omitter, own, value);
     } else if (value->kind != TERM_VARIABLE || value->symbol != NO_SYMBOL) {
-        if (restriction->left_out == NULL) {
-            restriction->left_out = bits_create(restrictor->arena, restriction->category->size);
+        if (omitter->left_out == NULL) {
+            omitter->left_out = bits_create(restrictor->arena, omitter->category->size);
         }
-        bits_add(restriction->left_out, (uint32_t)(value - restriction->category));
+        bits_add(omitter->left_out, (uint32_t)(value - omitter->category));
     }
 }
 
-static void restrict_structure(Restriction *restriction, PathId path, const Term *structure) {
+static void restrict_structure(Omitter *omitter, PathId path, const Term *structure) {
     if (structure->kind != TERM_STRUCTURE || is_formula(structure) ||
-        (path != NONE && restriction->restrictor->paths.items[path].is_whole)) {
+        (path != NONE && omitter->restrictor->paths.items[path].is_whole)) {
         return;
     }
     for_each_child (part, structure) {
         if (part->kind == TERM_FEATURE) {
-            restrict_part(restriction, path, part->symbol, part + 1);
+            restrict_part(omitter, path, part->symbol, part + 1);
         } else if (part->kind == TERM_ARGUMENTS) {
             uint32_t position = 0;
             for_each_child (argument, part) {
-                restrict_part(restriction, path, IS_ARGUMENT | position++, argument);
+                restrict_part(omitter, path, IS_ARGUMENT | position++, argument);
             }
         }
     }
 }
 
 const uint64_t *restrictor_apply(Restrictor *restrictor, const Term *category) {
-    Restriction restriction = {restrictor, category, NULL};
+    Omitter omitter = {restrictor, category, NULL};
     const Symbol name = restrictor->has_open_names ? NO_SYMBOL : term_name(category);
     if (!restrictor->has_changed) { /* else no fixed point was reached */
-        restrict_structure(&restriction, table_get(&restrictor->children, NONE, name), category);
+        restrict_structure(&omitter, table_get(&restrictor->children, NONE, name), category);
     }
-    return restriction.left_out;
+    return omitter.left_out;
 }

@@ -20,9 +20,9 @@ struct RuleCompiler {
     Lifter lifter;
     Restrictor *restrictor; /* without types */
     RuleGraph *graph;       /* with them */
-    const uint64_t
-        *shared;       /* in the graph; NULL where the rule at hand is compiled from its terms */
-    const Term *needs; /* with MRS: what an input must have for that rule */
+    GraphCompiler parts;    /* its heap is NULL where the rule at hand is compiled from its terms */
+    Pairs asked;            /* by the daughters of phrases, for packing.h */
+    const Term *needs;      /* with MRS: what an input must have for that rule */
     ProgramCompiler programs;
     uint32_t *bare_programs; /* by key; 0 where none is known, else the program plus one */
     Table dotted_after;      /* by parent and step */
@@ -74,12 +74,23 @@ static ProgramId compile_term(RuleCompiler *compiler, const Term *term, const ui
     return note_registers(compiler, program_compile(&compiler->programs, term, carried));
 }
 
+static bool is_from_graph(const RuleCompiler *compiler) {
+    return compiler->parts.heap != NULL;
+}
+
 static ProgramId compile_graph(RuleCompiler *compiler, Address part) {
-    return part == NONE
-               ? NONE
-               : note_registers(compiler, program_of_graph(&compiler->programs,
-                                                           &compiler->graph->describer.matcher.heap,
-                                                           part, compiler->shared));
+    return part == NONE ? NONE : note_registers(compiler, program_of_graph(&compiler->parts, part));
+}
+
+static ProgramId compile_daughter(RuleCompiler *compiler, const FlatRule *flat, Address daughter) {
+    const ProgramId program = program_of_daughter(&compiler->parts, daughter);
+    const Symbols *features = &compiler->parts.asked;
+    for (uint32_t i = 0; i <= features->count && flat->role == ROLE_PHRASAL; i++) {
+        vector_push(compiler->scratch, &compiler->asked,
+                    (Pair){heap_type(compiler->parts.heap, daughter),
+                           i < features->count ? features->items[i] : NONE});
+    }
+    return note_registers(compiler, program);
 }
 
 static bool is_bare(const CompiledGrammar *grammar, const Term *category) {
@@ -120,16 +131,17 @@ static bool takes_tokens(const RuleCompiler *compiler, const FlatRule *flat) {
 
 static DottedRule make_dotted(RuleCompiler *compiler, const FlatRule *flat, const Term *daughter) {
     const Address part =
-        compiler->shared == NULL ? NONE : compiler->graph->daughters.items[compiler->position];
+        !is_from_graph(compiler) ? NONE : compiler->graph->daughters.items[compiler->position];
     const bool has_tokens = daughter->kind == TERM_WORD && takes_tokens(compiler, flat);
     return (DottedRule){
         .parent =
             compiler->position == 0 ? DOTTED_ROOT : compiler->path.items[compiler->position - 1],
         .key = daughter_key(compiler->grammar, flat, daughter),
         .program = part != NONE
-                       ? compile_graph(compiler, part)
+                       ? compile_daughter(compiler, flat, part)
                        : compile_category(compiler, has_tokens ? &token_variable : daughter),
         .some_rule = compiler->grammar->rules.count,
+        .is_promotion = flat->role == ROLE_PROMOTION,
         .is_bare = is_bare(compiler->grammar, daughter) && !has_tokens,
     };
 }
@@ -163,7 +175,7 @@ static void compile_daughters(RuleCompiler *compiler, const FlatRule *flat) {
         uint32_t step =
             flat->yield.count == 0 ? dotted.program : add_yield(compiler, &dotted, flat->yield);
         /* One program can stand for several keys, and can be restricted in several ways. */
-        if (compiler->shared != NULL && daughter->kind != TERM_WORD) {
+        if (is_from_graph(compiler) && daughter->kind != TERM_WORD) {
             step = other_step(compiler, grammar->rules.count, NONE);
         } else if (has_lexical_level(grammar)) {
             step = other_step(compiler, step, NONE - 1 - dotted.key);
@@ -254,19 +266,20 @@ static void compile_rest_of_graph(RuleCompiler *compiler, CompiledRule *rule) {
     }
 }
 
-static void compile_restricted(RuleCompiler *compiler, CompiledRule rule, Arena *scratch) {
+static void compile_restricted(RuleCompiler *compiler, const FlatRule *flat, CompiledRule rule,
+                               Arena *scratch) {
     const Numbers *daughters = &compiler->graph->daughters;
-    compiler->shared = rule_graph_shared(compiler->graph, scratch);
+    compiler->parts = rule_graph_survey(compiler->graph, scratch, &compiler->programs);
     begin_registers(compiler);
     for (; compiler->position < daughters->count; compiler->position++) {
-        const Pair own = {compiler->path.items[compiler->position],
-                          compile_graph(compiler, daughters->items[compiler->position])};
-        if (own.value != NONE) {
+        if (daughters->items[compiler->position] != NONE) {
+            const Pair own = {
+                compiler->path.items[compiler->position],
+                compile_daughter(compiler, flat, daughters->items[compiler->position])};
             vector_push(compiler->scratch, &compiler->restricted_programs, own);
         }
     }
     compile_rest_of_graph(compiler, &rule);
-    rule.lost_lists = compiler->graph->lost_lists;
     vector_push(compiler->scratch, &compiler->restricted_rules,
                 (RestrictedRule){compiler->grammar->rules.count, rule});
 }
@@ -276,7 +289,7 @@ static bool begin_rule(RuleCompiler *compiler, const FlatRule *flat, Arena **scr
     lifter_begin(&compiler->lifter, flat);
     begin_registers(compiler);
     compiler->carries = false;
-    compiler->shared = NULL;
+    compiler->parts.heap = NULL;
     if (compiler->graph == NULL || flat->role == ROLE_PROMOTION) {
         return true;
     }
@@ -290,7 +303,7 @@ static bool begin_rule(RuleCompiler *compiler, const FlatRule *flat, Arena **scr
     if (!flat->declaration->is_entry ||
         (compiler->graph->has_defaults && !takes_tokens(compiler, flat))) {
         *scratch = arena_open(arena_context(compiler->arena));
-        compiler->shared = rule_graph_shared(compiler->graph, *scratch);
+        compiler->parts = rule_graph_survey(compiler->graph, *scratch, &compiler->programs);
     }
     return true;
 }
@@ -314,7 +327,8 @@ static CompiledRule rule_outline(RuleCompiler *compiler, const FlatRule *flat) {
         .first_word = begins_with_word ? flat->daughters[1].symbol : NO_SYMBOL,
         .is_helper = flat->is_helper,
         .is_promotion = flat->role == ROLE_PROMOTION,
-        .is_spanning = !flat->is_helper && table_get(&compiler->spanning, flat->declaration->name, 0) != NONE,
+        .is_spanning =
+            !flat->is_helper && table_get(&compiler->spanning, flat->declaration->name, 0) != NONE,
         .is_parse_only = table_get(&compiler->parse_only, flat->declaration->name, 0) != NONE,
     };
 }
@@ -327,15 +341,18 @@ static void compile_rule(RuleCompiler *compiler, const FlatRule *flat, uint32_t 
     }
     CompiledRule rule = rule_outline(compiler, flat);
     compiler->grammar->has_spanning_rules |= rule.is_spanning;
+    compiler->grammar->has_tests |= flat->test_variables != NULL || flat->appends != NULL;
     rule.family = family;
     rule.family_size = size;
     compile_daughters(compiler, flat);
     for (uint32_t i = 0; i < compiler->path.count; i++) {
         DottedRule *dotted = &compiler->grammar->dotted_rules.items[compiler->path.items[i]];
-        dotted->is_spanning = rule.is_spanning && (dotted->is_spanning || dotted->some_rule == compiler->grammar->rules.count);
+        dotted->is_spanning =
+            rule.is_spanning &&
+            (dotted->is_spanning || dotted->some_rule == compiler->grammar->rules.count);
     }
     rule.last_dotted = compiler->path.count == 0 ? DOTTED_ROOT : vector_last(&compiler->path);
-    if (compiler->shared == NULL) {
+    if (!is_from_graph(compiler)) {
         compile_rest_of_terms(compiler, flat, &rule);
     } else {
         compile_rest_of_graph(compiler, &rule);
@@ -344,9 +361,9 @@ static void compile_rule(RuleCompiler *compiler, const FlatRule *flat, uint32_t 
     rule.is_bare = is_bare(compiler->grammar, flat->mother) && rule.test == NONE &&
                    rule.shared == NONE && rule.appends == NONE && rule.predicate_count == 0;
     end_registers(compiler, &compiler->live);
-    if (compiler->shared != NULL && !flat->declaration->is_entry &&
+    if (is_from_graph(compiler) && !flat->declaration->is_entry && flat->role == ROLE_PHRASAL &&
         rule_graph_restrict(compiler->graph)) {
-        compile_restricted(compiler, rule, scratch);
+        compile_restricted(compiler, flat, rule, scratch);
     }
     if (compiler->graph != NULL) {
         end_registers(compiler, &compiler->restricted_live);
@@ -411,7 +428,9 @@ RuleCompiler *compile_rules(CompiledGrammar *grammar, Arena *arena, Arena *scrat
     if (grammar->store.types == NULL) {
         compiler->restrictor = restrictor_create(scratch, flat, grammar->has_open_names);
     } else {
-        compiler->graph = rule_graph_create(scratch, grammar, &compiler->lifter);
+        grammar->packing =
+            packing_create(arena, grammar->store.types, &grammar->source->settings, grammar->mrs);
+        compiler->graph = rule_graph_create(arena, scratch, grammar, &compiler->lifter);
     }
     vector_reserve(arena, &grammar->rules, flat->rules.count + 1);
     compile_goals(compiler, flat);
@@ -424,6 +443,14 @@ RuleCompiler *compile_rules(CompiledGrammar *grammar, Arena *arena, Arena *scrat
         }
     }
     grammar->live_registers = index_build_sets(arena, &compiler->live, grammar->dotted_rules.count);
+    const Types *types = grammar->store.types;
+    if (grammar->mrs != NULL && grammar->mrs->path.count > 0) { /* which the goal looks at */
+        const Symbol feature = grammar->mrs->path.items[0];
+        vector_push(scratch, &compiler->asked, (Pair){feature_introducer(types, feature), feature});
+    }
+    if (types != NULL) {
+        find_root_classes(arena, grammar->packing, types, &compiler->asked);
+    }
     return compiler;
 }
 
@@ -441,10 +468,10 @@ CompiledGrammar *restricted_twin(RuleCompiler *compiler) {
         index_build_sets(arena, &compiler->restricted_live, twin->dotted_rules.count);
     for (uint32_t i = 0; i < compiler->restricted_rules.count; i++) {
         const RestrictedRule *own = &compiler->restricted_rules.items[i];
-    const CompiledRule whole = twin->rules.items[own->number];
+        const CompiledRule whole = twin->rules.items[own->number];
         twin->rules.items[own->number] = own->rule;
         twin->rules.items[own->number].rarest_symbol = whole.rarest_symbol;
-twin->rules.items[own->number].is_idiomatic = whole.is_idiomatic;
+        twin->rules.items[own->number].is_idiomatic = whole.is_idiomatic;
     }
     for (uint32_t i = 0; i < compiler->restricted_programs.count; i++) {
         const Pair own = compiler->restricted_programs.items[i];

@@ -28,26 +28,22 @@ static void sort_defaults(RuleGraph *graph, Arena *arena) {
     }
 }
 
-RuleGraph *rule_graph_create(Arena *arena, CompiledGrammar *grammar, Lifter *lifter) {
-    Context *context = arena_context(arena);
+RuleGraph *rule_graph_create(Arena *result_arena, Arena *arena, CompiledGrammar *grammar,
+                             Lifter *lifter) {
     const Settings *settings = &grammar->source->settings;
     RuleGraph *graph = arena_new(arena, RuleGraph);
-    *graph = (RuleGraph){describer_create(arena, &grammar->store),
-                         grammar,
-                         lifter,
-                         .daughter_features = setting_names(arena, settings, SETTING_DAUGHTERS),
-                         .terms = {.arena = arena},
-                         .restricted = {.arena = arena}};
-    for_each_setting (setting, settings, SETTING_RESTRICT) {
+    *graph =
+        (RuleGraph){describer_create(arena, &grammar->store),
+                    grammar,
+                    result_arena,
+                    lifter,
+                    .terms = {.arena = arena},
+                    .daughter_features = setting_names(arena, settings, SETTING_DAUGHTERS),
+                    .late_features = setting_names(arena, settings, SETTING_RESTRICT),
+                    .known = heap_create(arena, &grammar->store.choices, grammar->store.types)};
+    for_each_setting (setting, settings, SETTING_DAUGHTERS) {
         for_each_child (name, term_arguments(setting->term)) {
-            const NumberSlice path = path_of_text(arena, symbol_slice(context, name->symbol));
-            if (path.count == 0 || path.count > 2) {
-                diagnose(context, setting->location,
-                         "a restrictor names one feature, or two in a row");
-                continue;
-            }
-            *table_at(&graph->restricted, path.items[path.count - 1],
-                      path.count == 2 ? path.items[0] : NO_SYMBOL) = true;
+            *table_at(&graph->late_features, name->symbol, 0) = true;
         }
     }
     sort_defaults(graph, arena);
@@ -78,23 +74,23 @@ static void add_root(RuleGraph *graph, Address address) {
     }
 }
 
+/* All but the daughters. */
 static void list_roots(RuleGraph *graph) {
     const Address parts[] = {graph->mother, graph->test, graph->shared, graph->appends, graph->own};
     graph->roots.count = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         add_root(graph, parts[i]);
     }
-    for (uint32_t i = 0; i < graph->daughters.count; i++) {
-        add_root(graph, graph->daughters.items[i]);
-    }
     for (uint32_t i = 0; i < graph->predicates.count; i++) {
         add_root(graph, graph->predicates.items[i]);
     }
 }
 
-const uint64_t *rule_graph_shared(RuleGraph *graph, Arena *arena) {
+GraphCompiler rule_graph_survey(RuleGraph *graph, Arena *arena, ProgramCompiler *programs) {
     list_roots(graph);
-    return heap_find_shared(heap_of(graph), arena, graph->roots.items, graph->roots.count);
+    return graph_compiler_create(arena, programs, heap_of(graph), &graph->known,
+                                 &graph->late_features, numbers_slice(&graph->daughters),
+                                 numbers_slice(&graph->roots));
 }
 
 /* The values that the rule itself speaks of: those that are shared, or that it has a name for. */
@@ -133,6 +129,9 @@ static void apply_defaults(RuleGraph *graph, const FlatRule *rule) {
     Heap *heap = heap_of(graph);
     Arena *scratch = arena_open(graph->describer.context);
     list_roots(graph);
+    for (uint32_t i = 0; i < graph->daughters.count; i++) {
+        add_root(graph, graph->daughters.items[i]);
+    }
     numbers_append(heap->arena, &graph->roots, graph->describer.matcher.registers,
                    graph->describer.compiler.registers.count);
     const Stated stated = {heap_find_shared(heap, scratch, graph->roots.items, graph->roots.count),
@@ -168,16 +167,61 @@ void replace_value(Heap *heap, Address node, uint32_t position, Cell value) {
     heap_overwrite(heap, node, make_cell(CELL_REFERENCE, copy));
 }
 
+static bool is_daughter(RuleGraph *graph, Address value) {
+    for (uint32_t i = 0; i < graph->daughters.count; i++) {
+        const Address daughter = graph->daughters.items[i];
+        if (daughter != NONE &&
+            heap_resolve(heap_of(graph), daughter) == heap_resolve(heap_of(graph), value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A mother that kept its daughters would be as large as its tree, and never pack. */
 static void drop_daughters(RuleGraph *graph) {
     Heap *heap = heap_of(graph);
     const NumberSlice features = heap->types->items[heap_type(heap, graph->mother)].features;
-    for (uint32_t i = 0; i < features.count; i++) {
+    for (uint32_t i = 0; i < features.count && graph->daughter_features.count > 0; i++) {
+        const Address value = heap_find_feature(heap, graph->mother, features.items[i]);
         if (table_get(&graph->daughter_features, features.items[i], 0) != NONE) {
-            heap_find_feature(heap, graph->mother, features.items[i]); /* which expands it */
             replace_value(heap, graph->mother, i, NONE);
+        } else if (is_daughter(graph, value)) {
+            restrict_feature(graph->result_arena, graph->grammar->packing, heap->types,
+                             features.items[i]);
+            *table_at(&graph->late_features, features.items[i], 0) = true;
         }
     }
+}
+
+bool rule_graph_restrict(RuleGraph *graph) {
+    Heap *heap = heap_of(graph);
+    const Restriction restriction = {graph->grammar->packing->hidden, .deletes = true};
+    if (restriction.features.cells == NULL) {
+        return false;
+    }
+    Address *parts[] = {&graph->mother, &graph->test, &graph->shared, &graph->appends, &graph->own};
+    VECTOR(Address *) places = {0};
+    graph->roots.count = 0;
+    for (uint32_t i = 0; i < COUNT_OF(parts) + graph->daughters.count + graph->predicates.count;
+         i++) {
+        const uint32_t next = i - (uint32_t)COUNT_OF(parts);
+        Address *place = i < COUNT_OF(parts) ? parts[i]
+                         : next < graph->daughters.count
+                             ? &graph->daughters.items[next]
+                             : &graph->predicates.items[next - graph->daughters.count];
+        if (*place != NONE) {
+            vector_push(heap->arena, &places, place);
+            add_root(graph, *place);
+        }
+    }
+    snapshot_take_restricted(heap, numbers_slice(&graph->roots), &restriction, &graph->scratch);
+    heap_clear(heap);
+    snapshot_load(heap, numbers_slice(&graph->scratch));
+    for (uint32_t i = 0; i < places.count; i++) {
+        *places.items[i] = i;
+    }
+    return true;
 }
 
 static Address add_list(Heap *heap, const Address *elements, uint32_t count) {
@@ -192,14 +236,14 @@ static void add_own_lists(RuleGraph *graph, const MrsLayout *layout) {
     Heap *heap = heap_of(graph);
     const Address meaning = heap_find_path(heap, graph->mother, layout->rule_path);
     Address lists[MRS_LISTS];
+    uint32_t count = 0;
     for (MrsList list = 0; list < MRS_LISTS; list++) {
         graph->scratch.count = 0;
         mrs_read_list(heap, layout, meaning, list, &graph->scratch);
         lists[list] = add_list(heap, graph->scratch.items, graph->scratch.count);
-        graph->own_counts[list] = graph->scratch.count;
+        count += graph->scratch.count;
     }
-    if (graph->own_counts[MRS_RELS] + graph->own_counts[MRS_HCONS] + graph->own_counts[MRS_ICONS] >
-        0) {
+    if (count > 0) {
         graph->own = add_list(heap, lists, MRS_LISTS);
     }
 }
@@ -211,7 +255,6 @@ bool rule_graph_build(RuleGraph *graph, const FlatRule *rule) {
     graph->mother = graph->own = NONE;
     graph->daughters.count = graph->predicates.count = 0;
     graph->has_defaults = false;
-    memset(graph->own_counts, 0, sizeof graph->own_counts);
     bool holds =
         rule->mother == NULL || add_category(graph, rule->mother, location, &graph->mother);
     for_each_child (daughter, rule->daughters) {

@@ -22,20 +22,20 @@
     X(LENIENT_SPELLING, "lenient_spelling", "", "lenient_spelling")                                \
     X(UNASKED, "unasked", "c+", "unasked(tense, number)")                                          \
     X(PARSE_ONLY, "parse_only", "c+", "parse_only(fragment_rule)")                                 \
-    X(SPANNING, "spanning", "c+", "spanning(fragment_rule)") \
-    X(DEPENDS, "depends", "cc", "depends('wants.particle', 'head.particle')") \
+    X(SPANNING, "spanning", "c+", "spanning(fragment_rule)")                                       \
+    X(DEPENDS, "depends", "cc", "depends('wants.particle', 'head.particle')")                      \
     X(NEEDS_RULE, "needs_rule", "", "needs_rule")                                                  \
     X(GENERATION_START, "generation_start", "t", "generation_start(s[+main])")                     \
     X(DAUGHTERS, "daughters", "c+", "daughters(args)")                                             \
-    X(RESTRICT, "restrict", "c+", "restrict(history, 'append.first')")                             \
+    X(RESTRICT, "restrict", "c+", "restrict(history)")                                             \
     X(MRS, "mrs", "[", "mrs[path='SYNSEM.LOCAL.CONT']")                                            \
     X(PROPERTY, "property", "t+", "property(<'E.TENSE'>, <TENSE>, '<>'(<past>, <past>))")          \
     X(TRIGGER, "trigger", "t", "trigger(generator_rule[...])")                                     \
-    X(IDIOMATIC, "idiomatic", "c", "idiomatic('_i$')") \
-    X(IDIOM, "idiom", "t", "idiom(idiom_rule[...])") \
+    X(IDIOMATIC, "idiomatic", "c", "idiomatic('_i$')")                                             \
+    X(IDIOM, "idiom", "t", "idiom(idiom_rule[...])")                                               \
     X(TOKENS, "tokens", "[", "tokens[type=token]")                                                 \
-    X(MAP_TOKENS, "map_tokens", "t+", "map_tokens(token_mapping_rule[...])")                        \
-    X(MAP_WORDS, "map_words", "t+", "map_words(chart_mapping_rule[...])") \
+    X(MAP_TOKENS, "map_tokens", "t+", "map_tokens(token_mapping_rule[...])")                       \
+    X(MAP_WORDS, "map_words", "t+", "map_words(chart_mapping_rule[...])")                          \
     X(FILTER_ENTRIES, "filter_entries", "t+", "filter_entries(lexical_filtering_rule[...])")
 
 typedef enum {

@@ -90,14 +90,19 @@ static inline uint32_t structure_size(Cell header) {
 }
 
 /*
- * What is known of a hidden value beside its type. Unification cannot tell whether it would succeed
- * on one, so it succeeds and sets `has_doubt`. Only a place that takes any plain list can take one
- * without doubt, and only once.
+ * A hidden value has a type, and a *hiding* that says why it was left out. Unification cannot tell
+ * whether it would succeed on such a value, so it succeeds, and adds that bit to its doubts.
  */
-typedef enum { HIDDEN_VALUE, HIDDEN_LIST, HIDDEN_PLACE } Hiding;
+typedef uint32_t Hiding;
+typedef uint32_t Doubts;
+enum { HIDING_BITS = 5, LAST_HIDING = (1 << HIDING_BITS) - 1 };
+
+static inline Doubts doubt_of(Cell hidden) {
+    return 1U << (cell_payload(hidden) & LAST_HIDING);
+}
 
 static inline Cell make_hidden(TypeId type, Hiding hiding) {
-    return make_cell(CELL_HIDDEN, type << 2 | hiding);
+    return make_cell(CELL_HIDDEN, type << HIDING_BITS | hiding);
 }
 
 /*
@@ -154,7 +159,7 @@ typedef struct {
     Numbers scratch;
     const Types *types; /* may be NULL */
     HeapClash clash;    /* the last one */
-    bool has_doubt;
+    Doubts doubts;
 } Heap;
 
 /* A point to backtrack to, with `heap_undo`. */
@@ -277,7 +282,7 @@ static inline TypeId cell_type(const Types *types, Cell cell) {
     case CELL_TYPE:
         return cell_payload(cell);
     case CELL_HIDDEN:
-        return cell_payload(cell) >> 2;
+        return cell_payload(cell) >> HIDING_BITS;
     case CELL_ATOM:
     case CELL_LABEL:
         return atom_type(types, cell_symbol(cell));
@@ -287,7 +292,8 @@ static inline TypeId cell_type(const Types *types, Cell cell) {
 }
 
 static inline bool cells_may_unify(const Types *types, Cell left, Cell right) {
-    return left == right || ((cell_tag(left) != CELL_ATOM || cell_tag(right) != CELL_ATOM) &&
+    return left == right ||
+           ((cell_tag(left) != CELL_ATOM || cell_tag(right) != CELL_ATOM) &&
             type_meet(types, cell_type(types, left), cell_type(types, right)) != NONE);
 }
 

@@ -153,7 +153,9 @@ static bool enter_node(Matcher *matcher, Address subject, TypeId number) {
 }
 
 static bool enter_feature(Matcher *matcher, Address subject, Symbol feature) {
-    const Address value = heap_require_feature(&matcher->heap, subject, feature);
+    const Address value = ignores(matcher, feature)
+                              ? heap_add_variable(&matcher->heap)
+                              : heap_require_feature(&matcher->heap, subject, feature);
     vector_push(matcher->heap.arena, &matcher->stack, value);
     return value != NONE;
 }
@@ -196,6 +198,9 @@ static bool execute(Matcher *matcher, const uint32_t *code, Address subject) {
         return heap_unify_cell(heap, subject, operand);
     case MATCH_NODE:
         return enter_node(matcher, subject, operand);
+    case MATCH_PART:
+        vector_push(heap->arena, &matcher->stack, subject);
+        return enter_feature(matcher, subject, operand);
     case MATCH_FEATURE:
         return enter_feature(matcher, subject, operand);
     case MATCH_LIST:
@@ -246,7 +251,7 @@ static void print_operands(Text *text, const ProgramStore *store, const uint32_t
         const TypeId type =
             opcode == MATCH_NODE ? operand_of(*code) : cell_type(store->types, operand_of(*code));
         print_symbol(text, " ", store->types->items[type].name);
-    } else if (opcode == MATCH_CONSTANT || opcode == MATCH_FEATURE) {
+    } else if (opcode == MATCH_CONSTANT || opcode == MATCH_FEATURE || opcode == MATCH_PART) {
         print_symbol(text, " ", operand_of(*code));
     } else if (opcode == MATCH_CHOICE) {
         const NumberSlice members = interned_numbers(&store->choices, operand_of(*code));

@@ -6,9 +6,8 @@
  * Each instruction takes the next term off a stack, and a structure pushes its parts. Registers
  * hold the variables, numbered by first use. Programs are interned, so equal ones have one number.
  *
- * With types there are two styles. A program from a Term is a *description*: it names types and
- * features, and the unifier adds their constraints. A program from the heap has all of those in it
- * already, which is faster to run and larger to keep.
+ * With types, a program from a Term is a *description*: it names types and features, and the
+ * unifier adds their constraints. graph_compiler.h makes programs that have those in them already.
  */
 #ifndef VLOT_TERM_PROGRAM_H
 #define VLOT_TERM_PROGRAM_H
@@ -29,6 +28,7 @@
     X(LEAF, "leaf")           /* unify with a cell that is a type, or is hidden */                 \
     X(NODE, "node")           /* a typed node whose values all follow; push them */                \
     X(FEATURE, "feature")     /* narrow to a type that has the feature; push its value */          \
+    X(PART, "part")           /* the same, and keep the term for the instruction after */          \
     X(LIST, "list")           /* push the first element and the rest */                            \
     X(STRUCTURE, "structure") /* a header and its features follow; push name, arguments, values */
 
@@ -78,9 +78,11 @@ ProgramId program_compile(ProgramCompiler *compiler, const Term *term, const uin
 /* The same without keeping it. The code lasts until the next is compiled. */
 NumberSlice program_code(ProgramCompiler *compiler, const Term *term);
 
-/* Compiles what a heap has. The parts in `shared` get registers, as variables do. */
-ProgramId program_of_graph(ProgramCompiler *compiler, const Heap *heap, Address address,
-                           const uint64_t *shared);
+/* For graph_compiler.c. The last returns whether this is the register's first use. */
+typedef enum { IN_TERM, IN_HEAP } RegisterKind; /* it is named by a symbol, or by an address */
+void program_emit(ProgramCompiler *compiler, MatchOpcode opcode, uint32_t operand);
+void program_emit_leaf(ProgramCompiler *compiler, Cell cell);
+bool program_emit_register(ProgramCompiler *compiler, uint32_t name, RegisterKind kind);
 
 /* Appends the registers that the program reads. */
 void program_list_reads(NumberSlice program, Arena *arena, Numbers *registers);

@@ -1,4 +1,4 @@
-/* Makes the programs of program.h, from Terms and from the heap. */
+/* Makes the programs of program.h from Terms. */
 #include "runtime/base/diagnostic.h"
 #include "runtime/term/description.h"
 #include "runtime/term/formula.h"
@@ -14,20 +14,19 @@ ProgramCompiler program_compiler_create(Arena *arena, ProgramStore *store) {
     return (ProgramCompiler){.arena = arena, .store = store, .registers = {.arena = arena}};
 }
 
-static void emit(ProgramCompiler *compiler, MatchOpcode opcode, uint32_t operand) {
+void program_emit(ProgramCompiler *compiler, MatchOpcode opcode, uint32_t operand) {
     vector_push(compiler->arena, &compiler->code, operand << OPCODE_BITS | opcode);
 }
 
 static void compile(ProgramCompiler *compiler, const Term *term);
 
-/* Returns whether this is the register's first use. A part of the heap has the kind 1. */
-static bool emit_register(ProgramCompiler *compiler, uint32_t name, uint32_t kind) {
+bool program_emit_register(ProgramCompiler *compiler, uint32_t name, RegisterKind kind) {
     uint32_t *number = table_at(&compiler->registers, name, kind);
     const bool is_first = *number == NONE;
     if (is_first) {
         *number = compiler->registers.count - 1;
     }
-    emit(compiler, is_first ? MATCH_FIRST : MATCH_VALUE, *number);
+    program_emit(compiler, is_first ? MATCH_FIRST : MATCH_VALUE, *number);
     return is_first;
 }
 
@@ -35,18 +34,18 @@ static const Types *types_of(const ProgramCompiler *compiler) {
     return compiler->ignores_types ? NULL : compiler->store->types;
 }
 
-static void emit_leaf(ProgramCompiler *compiler, Cell cell) {
+void program_emit_leaf(ProgramCompiler *compiler, Cell cell) {
     if (cell_tag(cell) == CELL_ATOM || cell_tag(cell) == CELL_CHOICE) {
-        emit(compiler, cell_tag(cell) == CELL_ATOM ? MATCH_CONSTANT : MATCH_CHOICE,
-             cell_payload(cell));
+        program_emit(compiler, cell_tag(cell) == CELL_ATOM ? MATCH_CONSTANT : MATCH_CHOICE,
+                     cell_payload(cell));
     } else {
-        emit(compiler, MATCH_LEAF, cell);
+        program_emit(compiler, MATCH_LEAF, cell);
     }
 }
 
 static void emit_string(ProgramCompiler *compiler, Symbol text) {
-    emit(compiler, MATCH_CONSTANT,
-         string_symbol(arena_context(compiler->arena), types_of(compiler), text));
+    program_emit(compiler, MATCH_CONSTANT,
+                 string_symbol(arena_context(compiler->arena), types_of(compiler), text));
 }
 
 static void compile_constant(ProgramCompiler *compiler, const Term *constant) {
@@ -54,7 +53,7 @@ static void compile_constant(ProgramCompiler *compiler, const Term *constant) {
     if (type == TOP_TYPE || constant->flags == TERM_CLOSED) {
         emit_string(compiler, constant->symbol);
     } else {
-        emit_leaf(compiler, compiler->store->types->items[type].leaf);
+        program_emit_leaf(compiler, compiler->store->types->items[type].leaf);
     }
 }
 
@@ -94,7 +93,7 @@ static void compile_choice(ProgramCompiler *compiler, const Term *choice) {
         count == 1 ? code->items[start]
                    : intern(&compiler->store->choices, code->items + start, count * sizeof(Symbol));
     code->count = start;
-    emit(compiler, count == 1 ? MATCH_CONSTANT : MATCH_CHOICE, operand);
+    program_emit(compiler, count == 1 ? MATCH_CONSTANT : MATCH_CHOICE, operand);
 }
 
 /* What the first of the type's declarations that has the feature says of its value, or NONE. */
@@ -130,8 +129,7 @@ static bool is_string_by_place(const Types *types, Symbol feature, const Term *v
 }
 
 static void compile_feature(ProgramCompiler *compiler, Symbol feature, const Term *value) {
-    emit(compiler, MATCH_BOTH, 0);
-    emit(compiler, MATCH_FEATURE, feature);
+    program_emit(compiler, MATCH_PART, feature);
     if (is_string_by_place(types_of(compiler), feature, value)) {
         emit_string(compiler, value->symbol);
     } else {
@@ -147,7 +145,7 @@ static void compile_description(ProgramCompiler *compiler, const Term *term) {
         emit_string(compiler, term_arguments(term)[1].symbol);
         return;
     }
-    emit(compiler, MATCH_BOTH, 0);
+    program_emit(compiler, MATCH_BOTH, 0);
     compile(compiler, term + 1);
     for_each_child (part, term) {
         if (part->kind == TERM_FEATURE) {
@@ -159,7 +157,7 @@ static void compile_description(ProgramCompiler *compiler, const Term *term) {
             }
         }
     }
-    emit(compiler, MATCH_SKIP, 0);
+    program_emit(compiler, MATCH_SKIP, 0);
 }
 
 static int compare_features(const void *left, const void *right) {
@@ -188,9 +186,9 @@ static void compile_structure(ProgramCompiler *compiler, const Term *term) {
         qsort(features->items + start, count, sizeof *features->items, compare_features);
     }
     if (count == 0 && arguments == NULL) {
-        emit(compiler, MATCH_NAME, 0);
+        program_emit(compiler, MATCH_NAME, 0);
     } else {
-        emit(compiler, MATCH_STRUCTURE, 0);
+        program_emit(compiler, MATCH_STRUCTURE, 0);
         vector_push(compiler->arena, &compiler->code, make_header(arity, count));
     }
     for (uint32_t i = start; i < start + count; i++) {
@@ -214,7 +212,7 @@ static void compile_chain(ProgramCompiler *compiler, const Term *term, MatchOpco
                           bool links_last) {
     for_each_child (child, term) {
         if (links_last || term_after(child) != term_after(term)) {
-            emit(compiler, link, 0);
+            program_emit(compiler, link, 0);
         }
         compile(compiler, child);
     }
@@ -223,14 +221,14 @@ static void compile_chain(ProgramCompiler *compiler, const Term *term, MatchOpco
 static void compile(ProgramCompiler *compiler, const Term *term) {
     if (compiler->carried != NULL &&
         bits_has(compiler->carried, (uint32_t)(term - compiler->root))) {
-        emit(compiler, MATCH_CARRIED, 0);
+        program_emit(compiler, MATCH_CARRIED, 0);
     }
     switch (term->kind) {
     case TERM_VARIABLE:
         if (term->symbol == NO_SYMBOL) {
-            emit(compiler, MATCH_SKIP, 0);
+            program_emit(compiler, MATCH_SKIP, 0);
         } else {
-            emit_register(compiler, term->symbol, 0);
+            program_emit_register(compiler, term->symbol, IN_TERM);
         }
         break;
     case TERM_CHOICE:
@@ -242,11 +240,11 @@ static void compile(ProgramCompiler *compiler, const Term *term) {
             break;
         }
         if (is_formula(term)) {
-            emit(compiler, MATCH_FORMULA, 0);
+            program_emit(compiler, MATCH_FORMULA, 0);
         }
         compile_structure(compiler, term);
         if (is_formula(term)) {
-            emit(compiler, MATCH_COMPARE, 0);
+            program_emit(compiler, MATCH_COMPARE, 0);
         }
         break;
     case TERM_BOTH:
@@ -255,14 +253,14 @@ static void compile(ProgramCompiler *compiler, const Term *term) {
     case TERM_LIST:
         compile_chain(compiler, term, MATCH_LIST, (term->flags & TERM_HAS_TAIL) == 0);
         if ((term->flags & TERM_HAS_TAIL) == 0) {
-            emit(compiler, MATCH_CONSTANT, SYMBOL_EMPTY_LIST);
+            program_emit(compiler, MATCH_CONSTANT, SYMBOL_EMPTY_LIST);
         }
         break;
     case TERM_CONSTANT:
         compile_constant(compiler, term);
         break;
     default:
-        emit(compiler, MATCH_CONSTANT, term->symbol);
+        program_emit(compiler, MATCH_CONSTANT, term->symbol);
     }
 }
 
@@ -279,66 +277,4 @@ NumberSlice program_code(ProgramCompiler *compiler, const Term *term) {
     compiler->code.count = 0;
     compile(compiler, term);
     return numbers_slice(&compiler->code);
-}
-
-typedef struct {
-    ProgramCompiler *compiler;
-    const Heap *heap;
-    const uint64_t *shared;
-} GraphCompiler;
-
-static void compile_part(const GraphCompiler *graph, Address address, uint32_t levels_left);
-
-static void compile_untyped(const GraphCompiler *graph, Address header, uint32_t levels_left) {
-    ProgramCompiler *compiler = graph->compiler;
-    const Cell *cells = graph->heap->cells.items + header;
-    const bool is_list = heap_name(graph->heap, header) == SYMBOL_LIST_CELL;
-    const bool is_name = cells[0] == make_header(OPEN_ARITY, 0);
-    emit(compiler, is_list ? MATCH_LIST : is_name ? MATCH_NAME : MATCH_STRUCTURE, 0);
-    if (!is_list && !is_name) {
-        assert(header_features(cells[0]) == 0); /* in a grammar with types, those are nodes */
-        vector_push(compiler->arena, &compiler->code, cells[0]);
-    }
-    for (uint32_t i = is_list ? 2 : 1; i < structure_size(cells[0]); i++) {
-        compile_part(graph, header + i, levels_left);
-    }
-}
-
-static void compile_part(const GraphCompiler *graph, Address address, uint32_t levels_left) {
-    ProgramCompiler *compiler = graph->compiler;
-    address = heap_resolve(graph->heap, address);
-    const Cell cell = graph->heap->cells.items[address];
-    if (levels_left == 0) {
-        fail_on_depth(graph->heap);
-    }
-    if (bits_has(graph->shared, address)) {
-        const bool has_more =
-            cell_tag(cell) != CELL_REFERENCE && table_get(&compiler->registers, address, 1) == NONE;
-        if (has_more) {
-            emit(compiler, MATCH_BOTH, 0);
-        }
-        emit_register(compiler, address, 1);
-        if (!has_more) {
-            return;
-        }
-    }
-    if (cell_tag(cell) == CELL_NODE) {
-        emit(compiler, MATCH_NODE, node_type(cell));
-        for (uint32_t i = 1; i < structure_size(cell); i++) {
-            compile_part(graph, address + i, levels_left - 1);
-        }
-    } else if (cell_tag(cell) == CELL_HEADER) {
-        compile_untyped(graph, address, levels_left - 1);
-    } else if (cell_tag(cell) == CELL_REFERENCE) {
-        emit(compiler, MATCH_SKIP, 0);
-    } else {
-        emit_leaf(compiler, cell);
-    }
-}
-
-ProgramId program_of_graph(ProgramCompiler *compiler, const Heap *heap, Address address,
-                           const uint64_t *shared) {
-    compiler->code.count = 0;
-    compile_part(&(GraphCompiler){compiler, heap, shared}, address, depth_limit(heap));
-    return intern_numbers(&compiler->store->programs, &compiler->code);
 }

@@ -75,6 +75,7 @@ typedef struct {
     Heap *heap;
     Cell *cells;
     uint32_t used;
+    Restriction restriction;
 } Copy;
 
 static void copy_structure(Copy *copy, Address address, uint32_t levels_left);
@@ -99,6 +100,25 @@ static inline Cell copy_term(Copy *copy, Address address, Address slot, uint32_t
     return make_cell(CELL_REFERENCE, visit->note);
 }
 
+/* A value that is only a general type is not hidden, since that would cause needless doubts. */
+static bool leave_out(Copy *copy, Address node, uint32_t position, Address slot) {
+    const Heap *heap = copy->heap;
+    const Type *type = &heap->types->items[node_type(heap->cells.items[node])];
+    const Cell hidden = copy->restriction.features.cells[type->features.items[position - 1]];
+    const TypeId general = cell_type(heap->types, hidden);
+    if ((doubt_of(hidden) & copy->restriction.shown) != 0) {
+        return false;
+    }
+    if (copy->restriction.deletes) {
+        copy->cells[slot] = general == TOP_TYPE ? make_cell(CELL_REFERENCE, slot)
+                                                : heap->types->items[general].leaf;
+        return true;
+    }
+    const CellTag tag = cell_tag(heap_value(heap, node + position));
+    copy->cells[slot] = hidden;
+    return tag != CELL_REFERENCE && tag != CELL_TYPE;
+}
+
 static void copy_structure(Copy *copy, Address address, uint32_t levels_left) {
     if (levels_left == 0) {
         fail_on_depth(copy->heap);
@@ -109,22 +129,34 @@ static void copy_structure(Copy *copy, Address address, uint32_t levels_left) {
     Cell *cells = copy->cells + header;
     copy->used += size;
     cells[0] = parts[0];
-    for (uint32_t i = 1; i < size; i++) {
-        cells[i] = cell_tag(parts[i]) == CELL_ATOM
-                       ? parts[i]
-                       : copy_term(copy, address + i, header + i, levels_left - 1);
+    const uint64_t *positions = copy->restriction.features.positions;
+    uint64_t restricted =
+        positions != NULL && cell_tag(parts[0]) == CELL_NODE ? positions[node_type(parts[0])] : 0;
+    for (uint32_t i = 1; i < size; i++, restricted >>= 1) {
+        if ((restricted & 1) == 0 || !leave_out(copy, address, i, header + i)) {
+            cells[i] = cell_tag(parts[i]) == CELL_ATOM
+                           ? parts[i]
+                           : copy_term(copy, address + i, header + i, levels_left - 1);
+        }
     }
 }
 
 void snapshot_take(Heap *heap, const Address *roots, uint32_t count, Numbers *snapshot) {
+    snapshot_take_restricted(heap, (NumberSlice){roots, count}, &(Restriction){.shown = 0},
+                             snapshot);
+}
+
+void snapshot_take_restricted(Heap *heap, NumberSlice roots, const Restriction *restriction,
+                              Numbers *snapshot) {
+    const uint32_t count = roots.count;
     const uint32_t levels = depth_limit(heap);
     start_walk(heap);
     snapshot->count = 0;
     vector_reserve(heap->arena, snapshot, (size_t)heap->cells.count + count + 1);
     snapshot->items[0] = count;
-    Copy copy = {heap, snapshot->items + 1, count};
+    Copy copy = {heap, snapshot->items + 1, count, *restriction};
     for (uint32_t i = 0; i < count; i++) {
-        copy.cells[i] = copy_term(&copy, roots[i], i, levels);
+        copy.cells[i] = copy_term(&copy, roots.items[i], i, levels);
     }
     if (copy.used > levels * CELLS_PER_LEVEL) {
         fail_on_size(heap);

@@ -14,6 +14,21 @@ bool heap_is_acyclic(Heap *heap);
 /* Copies the terms at `roots`. Afterwards `heap_was_reached` tells which cells they lead to. */
 void snapshot_take(Heap *heap, const Address *roots, uint32_t count, Numbers *snapshot);
 
+/* Features whose values a snapshot can leave out. */
+typedef struct {
+    uint64_t *positions; /* by type: a bit for each such feature among its first 64 */
+    Cell *cells;         /* by feature: the hidden value */
+} HiddenFeatures;
+
+typedef struct {
+    HiddenFeatures features; /* all zeroes for none */
+    Doubts shown;            /* these stay */
+    bool deletes;            /* the others get their most general type, and are not hidden */
+} Restriction;
+
+void snapshot_take_restricted(Heap *heap, NumberSlice roots, const Restriction *restriction,
+                              Numbers *snapshot);
+
 static inline bool heap_was_reached(const Heap *heap, Address address) {
     return address < heap->visits.count && heap->visits.items[address].walk == heap->walk;
 }

@@ -95,16 +95,12 @@ static bool unify_hidden(Heap *heap, Address hidden, Address other) {
     if (bound == NONE) {
         return false;
     }
-    if (cell_tag(cell) == CELL_HIDDEN) {
-        heap->has_doubt |=
-            (cell_payload(own) & 3) + (cell_payload(cell) & 3) != HIDDEN_LIST + HIDDEN_PLACE;
-        heap_overwrite(heap, hidden, make_hidden(bound, HIDDEN_VALUE));
-    } else if (cell_tag(cell) != CELL_TYPE || bound != type) {
-        heap->has_doubt = true;
+    if (cell_tag(cell) == CELL_TYPE && bound == type) {
+        heap_overwrite(heap, other, make_cell(CELL_REFERENCE, hidden));
+    } else {
+        heap->doubts |= doubt_of(own) | (cell_tag(cell) == CELL_HIDDEN ? doubt_of(cell) : 0);
         heap_overwrite(heap, hidden, heap_pointer(heap, other));
-        return true;
     }
-    heap_overwrite(heap, other, make_cell(CELL_REFERENCE, hidden));
     return true;
 }
 
@@ -240,29 +236,33 @@ Cell heap_peek(const Heap *heap, Address address, NumberSlice path) {
         }
         if (cell_tag(cell) == CELL_TYPE) {
             const Heap constraint = type_constraint(heap->types, type);
-            return heap_peek(&constraint, CONSTRAINT_ROOT, (NumberSlice){path.items + i, path.count - i});
+            return heap_peek(&constraint, CONSTRAINT_ROOT,
+                             (NumberSlice){path.items + i, path.count - i});
         }
         address += 1 + position;
     }
     return heap_value(heap, address);
 }
 
-bool heaps_may_unify(const Heap *left, Address first, const Heap *right, Address second, uint32_t *budget) {
+bool heaps_may_unify(const Heap *left, Address first, const Heap *right, Address second,
+                     uint32_t *budget) {
     first = heap_resolve(left, first);
     second = heap_resolve(right, second);
     const Types *types = left->types;
     const Cell cells[] = {left->cells.items[first], right->cells.items[second]};
     if (!cells_may_unify(types, cells[0], cells[1])) {
- return false; }
+        return false;
+    }
     if (cell_tag(cells[0]) != CELL_NODE || cell_tag(cells[1]) != CELL_NODE) {
         return true;
     }
     const NumberSlice own = types->items[node_type(cells[0])].features;
     const NumberSlice other = types->items[node_type(cells[1])].features;
-    for (uint32_t i = 0, j = 0; i < own.count && j < other.count && *budget > 0;) {
+    for (uint32_t i = 0, j = 0; i < own.count && j<other.count && * budget> 0;) {
         const Symbol features[] = {own.items[i], other.items[j]};
         *budget -= 1;
-        if (features[0] == features[1] && !heaps_may_unify(left, first + 1 + i, right, second + 1 + j, budget)) {
+        if (features[0] == features[1] &&
+            !heaps_may_unify(left, first + 1 + i, right, second + 1 + j, budget)) {
             return false;
         }
         i += features[0] <= features[1];
