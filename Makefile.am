@@ -160,6 +160,7 @@ libcore_la_SOURCES = \
 	runtime/chart/input.c \
 	runtime/chart/input.h \
 	runtime/chart/lookup.c \
+	runtime/chart/memo.c \
 	runtime/chart/mending.c \
 	runtime/chart/mrs.h \
 	runtime/chart/mrs_input.c \
@@ -171,6 +172,7 @@ libcore_la_SOURCES = \
 	runtime/chart/obstacle.c \
 	runtime/chart/pending.c \
 	runtime/chart/pending.h \
+	runtime/chart/postponing.c \
 	runtime/chart/provenance.c \
 	runtime/chart/reading.c \
 	runtime/chart/reading.h \
@@ -272,6 +274,7 @@ libcore_la_SOURCES = \
 	runtime/grammar/property_map.h \
 	runtime/grammar/quick_check.c \
 	runtime/grammar/quick_check.h \
+	runtime/grammar/rehearsal.c \
 	runtime/grammar/restrictor.c \
 	runtime/grammar/restrictor.h \
 	runtime/grammar/rule_compiler.c \
@@ -294,6 +297,8 @@ libcore_la_SOURCES = \
 	runtime/grammar/triggers.c \
 	runtime/grammar/triggers.h \
 	runtime/grammar/type_declaration.c \
+	runtime/grammar/type_tests.c \
+	runtime/grammar/type_tests.h \
 	runtime/grammar/yield.c \
 	runtime/grammar/yield.h \
 	runtime/language/ambiguity.c \
@@ -414,6 +419,7 @@ libcore_la_SOURCES = \
 	runtime/term/reducer.h \
 	runtime/term/snapshot.c \
 	runtime/term/snapshot.h \
+	runtime/term/subsumption.c \
 	runtime/term/term.c \
 	runtime/term/term.h \
 	runtime/term/type_features.c \

@@ -41,6 +41,7 @@ struct Arena {
     Cleanup *cleanups;
     char *free;
     size_t room, chunk_size;
+    size_t size; /* of its blocks' contents */
 };
 
 Arena *arena_open(Context *context) {
@@ -94,6 +95,10 @@ Context *arena_context(const Arena *arena) {
     return arena->context;
 }
 
+size_t arena_size(const Arena *arena) {
+    return arena->size;
+}
+
 void arena_defer(Arena *arena, void (*release)(void *resource), void *resource) {
     Cleanup *cleanup = arena_allocate(arena, sizeof *cleanup);
     *cleanup = (Cleanup){arena->cleanups, release, resource};
@@ -110,6 +115,7 @@ static void *link_block(Block *block, size_t size) {
 static void *add_block(Arena *arena, size_t size) {
     memory_require(arena->context, size);
     Block *block = memory_resize(arena->context, NULL, 0, sizeof *block + size);
+    arena->size += size;
     block->previous = &arena->blocks;
     block->next = arena->blocks.next;
     return link_block(block, size);
@@ -158,6 +164,7 @@ void arena_release(Arena *arena, void *memory, size_t size) {
         Block *block = (Block *)memory - 1;
         block->previous->next = block->next;
         block->next->previous = block->previous;
+        arena->size -= block->size - sizeof *block;
         memory_resize(arena->context, block, block->size, 0);
     }
 }
@@ -177,6 +184,7 @@ void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, 
     if (old_size >= LARGE) {
         Block *block = (Block *)items - 1;
         block = memory_resize(arena->context, block, block->size, sizeof *block + new_size);
+        arena->size += sizeof *block + new_size - block->size;
         grown = link_block(block, new_size);
     } else {
         grown = arena_allocate(arena, new_size);

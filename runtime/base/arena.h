@@ -15,6 +15,7 @@ void arena_close(Arena *arena);
 void arenas_close_since(Context *context, uint64_t arenas_opened);
 
 Context *arena_context(const Arena *arena);
+size_t arena_size(const Arena *arena); /* in bytes */
 
 /* Calls `release(resource)` when the arena closes: for memory or files that a library holds. */
 void arena_defer(Arena *arena, void (*release)(void *resource), void *resource);

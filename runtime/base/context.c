@@ -74,6 +74,7 @@ bool protect(Context *context, void (*body)(void *data), void *data) {
 void unwind(Context *context) {
     context->failure.errors = context->failure.excused = 0;
     context->failure.has_no_echoes = false;
+    context->epoch++;
     /* Closed before the jump, while the frames that their clean-ups may refer to still exist. */
     arenas_close_since(context, context->guard->arenas_opened);
     longjmp(context->guard->landing, 1);

@@ -107,7 +107,8 @@ typedef struct Context {
     uint64_t arenas_opened;
     Interner *symbols;
     uint32_t lasting_symbols; /* how many cannot be forgotten; 0 for all */
-    struct Guard *guard;      /* the innermost `protect` */
+    uint64_t epoch; /* rises when symbols are forgotten or a failure unwinds, which spoils caches */
+    struct Guard *guard; /* the innermost `protect` */
     Failure failure;
     FILE *messages;            /* warnings go here; NULL drops them */
     struct Warnings *warnings; /* if set, they are collected here instead */

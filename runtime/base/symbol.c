@@ -54,6 +54,7 @@ void symbols_forget_passing(Context *context) {
     }
     Arena *next = arena_open(context);
     if (lasting > 0) {
+        context->epoch++;
         interner_truncate(symbols, lasting);
         arena_close(symbols->contents);
     } else if (symbols->contents != NULL) {

@@ -32,10 +32,6 @@ static void run_search(void *data) {
     ItemId goal = chart_add_goal(chart);
     const bool is_mended = analysis->options.most_penalty > 0;
     goal = goal == NONE && is_mended ? chart_mend(chart) : goal;
-    if (goal == NONE && !is_mended && analysis->kind == INPUT_SENTENCE &&
-        !analysis->is_of_lattice) {
-        chart_find_fragments(chart, search->arena);
-    }
     if (chart->is_traced) {
         trace_items(chart, goal);
     }
@@ -45,6 +41,10 @@ static void run_search(void *data) {
     if (!is_mended) {
         analysis->forest = forest_refined(search->arena, analysis, analysis->forest,
                                           chart->combiner->precision.is_coarse);
+    }
+    if (analysis->forest->node_count == 0 && !is_mended && analysis->kind == INPUT_SENTENCE &&
+        !analysis->is_of_lattice) {
+        chart_find_fragments(chart, search->arena);
     }
     if (needs_lookup(analysis->grammar)) {
         analysis->forest = forest_spelt(search->arena, analysis, analysis->forest);

@@ -8,13 +8,16 @@
 
 /* Each only saves work. Turning one off changes no result, which the tests check. */
 enum {
-    FILTER_LEFT_CORNER = 1, /* build no category that nothing to its left can use */
-    FILTER_LOOKAHEAD = 2,   /* await no category that cannot begin with the next word */
-    FILTER_QUICK_CHECK = 4, /* compare signatures before unifying */
-    FILTER_RELEVANCE = 8,   /* in generation, start no rule that the input cannot complete */
-    FILTER_INDEX = 16,      /* Kay's rule: hide no index that an unsaid predicate needs */
-    FILTER_RESTRICTOR = 32, /* leave out of items what rules only pass upward */
-    ALL_FILTERS = 63,
+    FILTER_LEFT_CORNER = 1,   /* build no category that nothing to its left can use */
+    FILTER_LOOKAHEAD = 2,     /* await no category that cannot begin with the next word */
+    FILTER_QUICK_CHECK = 4,   /* compare signatures before unifying */
+    FILTER_RELEVANCE = 8,     /* in generation, start no rule that the input cannot complete */
+    FILTER_INDEX = 16,        /* Kay's rule: hide no index that an unsaid predicate needs */
+    FILTER_RESTRICTOR = 32,   /* leave out of items what rules only pass upward */
+    FILTER_MEMO = 64,         /* keep what two categories give from one parse to the next */
+    FILTER_POSTPONING = 128,  /* begin no typed rule until its next daughter may be there */
+    FILTER_SUBSUMPTION = 256, /* in a coarse parse, pack an item into a more general one */
+    ALL_FILTERS = 511,
 };
 
 /* Runs a rule's `where` test on a LIST of values. It waits if it needs one that is not ground. */

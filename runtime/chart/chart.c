@@ -23,8 +23,20 @@ Chart *chart_create(Arena *arena, Combiner *combiner, const Coverage *coverage,
         .leaves = {.arena = arena},
         .removed_entries = {.arena = arena},
         .is_traced = combiner->options->trace != NULL,
+        .last_sleepers = {.arena = arena},
+        .last_phrases = {.arena = arena},
         .current = NONE,
     };
+    /* A record of the chart, and a search for what to mend, want to see every item. */
+    const SearchOptions *options = combiner->options;
+    const unsigned filters =
+        coverage == &span_coverage && options->trace == NULL && options->most_penalty == 0
+            ? options->filters
+            : 0;
+    chart->postpones =
+        (filters & FILTER_POSTPONING) != 0 && chart->grammar->waiting_dotted.count > 0;
+    chart->packs_by_subsumption =
+        (filters & FILTER_SUBSUMPTION) != 0 && combiner->precision.is_coarse;
     return chart;
 }
 
@@ -79,14 +91,43 @@ bool chart_next_size(Chart *chart) {
     return chart->size < chart->larger.count;
 }
 
+/* An item that has the state's span, and is at least as general; or NONE. */
+static ItemId find_host(Chart *chart, StateId state, Extent extent) {
+    ItemId host = NONE;
+    for (uint32_t at = table_get(&chart->last_phrases, extent.from, extent.to); at != NONE;
+         at = chart->phrases.items[at].value) {
+        const ItemId item = chart->phrases.items[at].key;
+        const StateId other = chart->items.items[item].group->state;
+        spend(chart, 2);
+        if (other == state) {
+            return item;
+        }
+        host = host == NONE && combiner_subsumes(chart->combiner, other, state) ? item : host;
+    }
+    return host;
+}
+
 static void derive(Chart *chart, StateId state, Extent extent, ChartEdge edge) {
-    const bool is_passive = chart->combiner->states.items[state].dotted == NONE;
+    const bool is_passive = chart->combiner->memo->states.items[state].dotted == NONE;
+    const bool may_pack =
+        chart->packs_by_subsumption && is_passive &&
+        chart->combiner->memo->states.items[state].key < chart->grammar->first_lexical_key;
+    const ItemId host = may_pack ? find_host(chart, state, extent) : NONE;
+    if (host != NONE) {
+        add_edge(chart, host, edge);
+        return;
+    }
     Group *group = group_at(chart, state, is_passive ? extent.from : extent.to);
     if (group->classes.count == 0) {
         return;
     }
     const ItemId item = chart->coverage->place(chart, group, extent, edge);
     add_edge(chart, item, edge);
+    if (may_pack) {
+        uint32_t *last = table_at(&chart->last_phrases, extent.from, extent.to);
+        vector_push(chart->arena, &chart->phrases, (Pair){item, *last});
+        *last = chart->phrases.count - 1;
+    }
     if (edge.outcome != NONE) {
         trace(chart, MET_BUILT, edge.left, edge.right,
               chart->combiner->analysis->outcomes.items[edge.outcome].dotted, edge.outcome, item);
@@ -94,7 +135,7 @@ static void derive(Chart *chart, StateId state, Extent extent, ChartEdge edge) {
 }
 
 static bool is_of_use(const Chart *chart, StateId number, VertexId from) {
-    const State *state = &chart->combiner->states.items[number];
+    const State *state = &chart->combiner->memo->states.items[number];
     const uint64_t *expected = chart->vertices[from].expected;
     if (state->dotted != NONE) {
         return is_expected(chart, state->dotted, from);
@@ -157,7 +198,8 @@ static void begin_rules(Chart *chart, Group *group, const Member *member) {
         Opening opening = group->openings.items[i];
         if (chart->grammar->dotted_rules.items[opening.dotted].is_promotion
                 ? !may_promote(chart, group->state, &member->extent)
-                : !may_span(chart, opening.dotted, &member->extent)) {
+                : !may_span(chart, opening.dotted, &member->extent) ||
+                      chart_postpones(chart, opening.dotted, member->item)) {
             group->openings.items[kept++] = opening;
             continue;
         }
@@ -206,7 +248,8 @@ static void meet_group(Chart *chart, const Group *group, const Member *member, c
             continue;
         }
         if (chart->grammar->has_spanning_rules &&
-            !may_span(chart, chart->combiner->expectations.items[expectation].dotted, &joined)) {
+            !may_span(chart, chart->combiner->memo->expectations.items[expectation].dotted,
+                      &joined)) {
             continue;
         }
         if (outcomes.first == NONE) {
@@ -217,7 +260,7 @@ static void meet_group(Chart *chart, const Group *group, const Member *member, c
             apply(chart, outcomes, joined, left->item, right->item);
         } else if (chart->is_traced) {
             trace(chart, outcomes.count == 0 ? MET_CLASH : MET_OVERLAP, left->item, right->item,
-                  chart->combiner->expectations.items[expectation].dotted, NONE, NONE);
+                  chart->combiner->memo->expectations.items[expectation].dotted, NONE, NONE);
         } else {
             return;
         }
@@ -250,7 +293,8 @@ void chart_run(Chart *chart) {
         Member member = {chart->current, chart->items.items[chart->current].extent, 0};
         if ((chart->coverage->admit != NULL && !chart->coverage->admit(chart, &member)) ||
             (chart->is_lexical_only && group->is_passive &&
-             chart->combiner->states.items[group->state].key < chart->grammar->first_lexical_key)) {
+             chart->combiner->memo->states.items[group->state].key <
+                 chart->grammar->first_lexical_key)) {
             continue;
         }
         trace(chart, MET_TAKEN, NONE, chart->current, NONE, NONE, NONE);
@@ -259,24 +303,14 @@ void chart_run(Chart *chart) {
             const Membership own = group->classes.items[i];
             own.class->entries.items[own.position].shared &= member.summary;
             meet_partners(chart, group, &member, own);
+            if (chart->postpones && group->is_passive && !own.class->has_woken) {
+                own.class->has_woken = true;
+                chart_wake(chart, group);
+            }
         }
         begin_rules(chart, group, &member);
     }
     chart->current = NONE;
-}
-
-static bool is_only_entry(const Chart *chart, ItemId item) {
-    bool is_entry = true;
-    for (uint32_t i = chart->items.items[item].last_edge; i != NONE && is_entry;
-         i = chart->edges.items[i].previous) {
-        const ChartEdge *edge = &chart->edges.items[i];
-        const CompiledRule *rule =
-            &chart->grammar->rules
-                 .items[chart->combiner->analysis->outcomes.items[edge->outcome].rule];
-        is_entry =
-            rule->is_promotion ? is_only_entry(chart, edge->right) : rule->declaration->is_entry;
-    }
-    return is_entry;
 }
 
 ItemId chart_add_goal(Chart *chart) {
@@ -285,12 +319,11 @@ ItemId chart_add_goal(Chart *chart) {
     ItemId goal = NONE;
     for (ItemId i = 0, count = chart->items.count; i < count; i++) {
         const Item item = chart->items.items[i];
-        const KeyId key = chart->combiner->states.items[item.group->state].key;
+        const KeyId key = chart->combiner->memo->states.items[item.group->state].key;
         if (!item.group->is_passive || key >= grammar->first_helper_key ||
             (key != wanted && key != KEY_ANY &&
              (wanted != KEY_ANY || !may_meet_any(grammar, key))) ||
-            chart->coverage->finish(chart, &item.extent) == -INFINITY ||
-            (grammar->needs_rule && is_only_entry(chart, i))) {
+            chart->coverage->finish(chart, &item.extent) == -INFINITY) {
             continue;
         }
         const Range outcomes = combine(chart->combiner, DOTTED_GOAL, NONE, item.group->state);

@@ -47,7 +47,7 @@ typedef struct QuickCheckClass {
     SignatureId signature;
     VECTOR(ClassEntry) entries;
     VECTOR(struct QuickCheckClass *) partners; /* of the other sort, whose signatures agree */
-    const Numbers *first_dotted; /* the dotted rules that its items can start, or NULL if unknown */
+    bool has_woken;                            /* the items that wait for a category like its own */
 } QuickCheckClass;
 
 /* Where a group's entry is. */
@@ -139,6 +139,11 @@ struct Chart {
     VECTOR(Numbers) larger; /* then the agenda for each larger size */
     Numbers wanted_keys;    /* by the groups made since this was last emptied */
     ItemId current;         /* the item being combined, or NONE */
+    Pairs sleepers;         /* each an item that waits to begin a rule, and the sleeper before it */
+    Table last_sleepers;    /* by vertex and dotted rule */
+    Pairs phrases;          /* each a passive item, and the one before it with the same span */
+    Table last_phrases;     /* by span */
+    bool postpones, packs_by_subsumption;
     bool is_traced, is_pruned;
     bool is_lexical_only; /* it builds no phrases from entries */
 };
@@ -178,6 +183,10 @@ ItemId chart_mend(Chart *chart);
 /* In group.c. The first finds or makes the group; the second says whether a rule can be of use. */
 Group *group_at(Chart *chart, StateId state, VertexId vertex);
 bool is_expected(const Chart *chart, DottedId dotted, VertexId vertex);
+
+/* In postponing.c. The first returns true if the passive item is to begin the rule later. */
+bool chart_postpones(Chart *chart, DottedId dotted, ItemId item);
+void chart_wake(Chart *chart, const Group *group);
 
 /* In coverage/beam.c. The second returns the item's size, and the third whether it goes on. */
 struct Beam *beam_create(Arena *arena);

@@ -21,10 +21,6 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
         .analysis = analysis,
         .input = input,
         .precision = precision,
-        .state_numbers = {.arena = arena},
-        .snapshots = {.arena = arena},
-        .signatures = {.arena = arena},
-        .expectation_numbers = {.arena = arena},
         .known_ranges = {.arena = arena},
         .matcher = matcher_create(arena, &grammar->store, grammar->register_count),
         .outcome = {.dotted = DOTTED_ROOT, .rule = NONE},
@@ -38,8 +34,7 @@ Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis,
         combiner->live_dotted = grammar->reachable_dotted;
         combiner->live_rules = grammar->reachable_rules;
     }
-    const Signature open = signature_open();
-    intern(&combiner->signatures, &open, sizeof open);
+    combiner_take_memo(combiner);
     vector_push(arena, &combiner->ranges, (Range){0, 0});
     return combiner;
 }
@@ -48,8 +43,9 @@ static uint32_t add_signature(Combiner *combiner, const Heap *heap, Address term
     if ((combiner->options->filters & FILTER_QUICK_CHECK) == 0) {
         return OPEN_SIGNATURE;
     }
-    const Signature signature = signature_of(&combiner->grammar->quick_check, heap, term);
-    return intern(&combiner->signatures, &signature, sizeof signature);
+    const Signature signature = signature_of(&combiner->grammar->quick_check, heap, term,
+                                             combiner->input->kind == INPUT_MEANING);
+    return intern(&combiner->memo->signatures, &signature, sizeof signature);
 }
 
 static bool is_snapshot(const Combiner *combiner, uint32_t term) {
@@ -58,7 +54,7 @@ static bool is_snapshot(const Combiner *combiner, uint32_t term) {
 
 uint32_t combiner_state(Combiner *combiner, uint32_t dotted, uint32_t term, uint32_t key) {
     uint32_t *number =
-        table_at(&combiner->state_numbers, dotted != NONE ? dotted : NONE - key, term);
+        table_at(&combiner->memo->state_numbers, dotted != NONE ? dotted : NONE - key, term);
     if (*number == NONE) {
         State state = {dotted, term, key, OPEN_SIGNATURE, NO_SYMBOL};
         if (dotted == NONE && is_snapshot(combiner, term)) {
@@ -66,8 +62,8 @@ uint32_t combiner_state(Combiner *combiner, uint32_t dotted, uint32_t term, uint
             view.cells = snapshot_view(view.types, combiner_snapshot(combiner, term)).cells;
             state.signature = add_signature(combiner, &view, 0);
         }
-        *number = combiner->states.count;
-        vector_push(combiner->arena, &combiner->states, state);
+        *number = combiner->memo->states.count;
+        vector_push(combiner->memo->arena, &combiner->memo->states, state);
     }
     return *number;
 }
@@ -82,7 +78,7 @@ static Address load_snapshot(Combiner *combiner, uint32_t term, uint32_t own_roo
 }
 
 static uint32_t term_of(const Combiner *combiner, uint32_t state) {
-    return state == NONE ? EMPTY_TERM : combiner->states.items[state].term;
+    return state == NONE ? EMPTY_TERM : combiner->memo->states.items[state].term;
 }
 
 static void load_registers(Combiner *combiner, uint32_t before) {
@@ -91,7 +87,7 @@ static void load_registers(Combiner *combiner, uint32_t before) {
     if (term_of(combiner, before) == EMPTY_TERM) {
         return;
     }
-    const State *state = &combiner->states.items[before];
+    const State *state = &combiner->memo->states.items[before];
     const NumberSlice live = index_get(&combiner->grammar->live_registers, state->dotted);
     const Address first = load_snapshot(combiner, state->term, live.count);
     for (uint32_t i = 0; i < live.count; i++) {
@@ -126,8 +122,8 @@ static const Term *read_category(Combiner *combiner, Address category, Arena *ar
 
 const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena) {
     load_registers(combiner, NONE);
-    return read_category(combiner, load_category(combiner, combiner->states.items[state].term),
-                         arena);
+    return read_category(combiner,
+                         load_category(combiner, combiner->memo->states.items[state].term), arena);
 }
 
 static uint32_t wanted_signature(Combiner *combiner, uint32_t dotted, uint32_t before) {
@@ -136,6 +132,12 @@ static uint32_t wanted_signature(Combiner *combiner, uint32_t dotted, uint32_t b
         return OPEN_SIGNATURE;
     }
     load_registers(combiner, before);
+    const DottedId parent = grammar->dotted_rules.items[dotted].parent;
+    if (before == NONE && parent != DOTTED_ROOT &&
+        program_build(&combiner->matcher,
+                      program_of(grammar, grammar->dotted_rules.items[parent].program)) == NONE) {
+        return OPEN_SIGNATURE;
+    }
     const Address wanted = program_build(
         &combiner->matcher, program_of(grammar, grammar->dotted_rules.items[dotted].program));
     return wanted == NONE ? OPEN_SIGNATURE
@@ -143,14 +145,94 @@ static uint32_t wanted_signature(Combiner *combiner, uint32_t dotted, uint32_t b
 }
 
 const Expectation *combiner_expectation(Combiner *combiner, uint32_t dotted, uint32_t before) {
-    uint32_t *number = table_at(&combiner->expectation_numbers, dotted, before);
+    uint32_t *number = table_at(&combiner->memo->expectation_numbers, dotted, before);
     if (*number == NONE) {
-        const Expectation expectation = {combiner->expectations.count, dotted, before,
+        const Expectation expectation = {combiner->memo->expectations.count, dotted, before,
                                          wanted_signature(combiner, dotted, before)};
-        vector_push(combiner->arena, &combiner->expectations, expectation);
+        vector_push(combiner->memo->arena, &combiner->memo->expectations, expectation);
         *number = expectation.number;
     }
-    return &combiner->expectations.items[*number];
+    return &combiner->memo->expectations.items[*number];
+}
+
+static NumberSlice keep_list(Memo *memo, uint32_t *number, const Numbers *list) {
+    const NumberSlice kept = {
+        arena_copy(memo->arena, list->items, list->count * sizeof *list->items), list->count};
+    vector_push(memo->arena, &memo->lists, kept);
+    *number = memo->lists.count - 1;
+    return kept;
+}
+
+/* Pairs of a first dotted rule, and the signature of its first or second daughter with this key. */
+static NumberSlice list_daughters(Combiner *combiner, KeyId key, bool is_second) {
+    const CompiledGrammar *grammar = combiner->grammar;
+    uint32_t *known = table_at(&combiner->memo->list_numbers, NONE, 2 * key + is_second);
+    if (*known != NONE) {
+        return combiner->memo->lists.items[*known];
+    }
+    const NumberSlice all = is_second ? numbers_slice(&grammar->waiting_dotted)
+                                      : index_get(&grammar->first_dotted, key);
+    Numbers pairs = {0};
+    for (const DottedId *first = all.items; first < all.items + all.count; first++) {
+        const NumberSlice steps =
+            is_second ? index_get(&grammar->children, *first) : (NumberSlice){first, 1};
+        for (const DottedId *step = steps.items; step < steps.items + steps.count; step++) {
+            if (grammar->dotted_rules.items[*step].key == key &&
+                (combiner->live_dotted == NULL || bits_has(combiner->live_dotted, *step))) {
+                const uint32_t pair[] = {*first,
+                                         combiner_expectation(combiner, *step, NONE)->signature};
+                numbers_append(combiner->arena, &pairs, pair, 2);
+            }
+        }
+    }
+    return keep_list(combiner->memo, known, &pairs);
+}
+
+static NumberSlice list_rules(Combiner *combiner, KeyId key, SignatureId signature,
+                              bool is_second) {
+    Memo *memo = combiner->memo;
+    const uint32_t known = table_get(&memo->list_numbers, signature, 2 * key + is_second);
+    if (known != NONE) {
+        return memo->lists.items[known];
+    }
+    const NumberSlice pairs = list_daughters(combiner, key, is_second);
+    const Signature own = *combiner_signature(combiner, signature);
+    Numbers *found = &combiner->labels;
+    found->count = 0;
+    for (uint32_t i = 0; i < pairs.count; i += 2) {
+        if (signatures_agree(&combiner->grammar->quick_check, &own,
+                             combiner_signature(combiner, pairs.items[i + 1]))) {
+            vector_push(combiner->arena, found, pairs.items[i]);
+        }
+    }
+    return keep_list(memo, table_at(&memo->list_numbers, signature, 2 * key + is_second), found);
+}
+
+NumberSlice combiner_openings(Combiner *combiner, KeyId key, SignatureId signature) {
+    return list_rules(combiner, key, signature, false);
+}
+
+NumberSlice combiner_rules_before(Combiner *combiner, StateId state) {
+    const State own = combiner->memo->states.items[state];
+    return list_rules(combiner, own.key, own.signature, true);
+}
+
+bool combiner_subsumes(Combiner *combiner, StateId general, StateId specific) {
+    const State *first = &combiner->memo->states.items[general];
+    const State *second = &combiner->memo->states.items[specific];
+    if (first->key != second->key || !is_snapshot(combiner, first->term) ||
+        !is_snapshot(combiner, second->term) ||
+        !signature_covers(combiner_signature(combiner, first->signature),
+                          combiner_signature(combiner, second->signature))) {
+        return false;
+    }
+    uint32_t *known = table_at(&combiner->memo->subsumptions, general, specific);
+    if (*known == NONE) {
+        *known =
+            snapshot_subsumes(&combiner->matcher.heap, combiner_snapshot(combiner, first->term),
+                              combiner_snapshot(combiner, second->term));
+    }
+    return *known == true;
 }
 
 bool match_start(Matcher *matcher, const CompiledGrammar *grammar, InputKind kind,
@@ -167,7 +249,7 @@ bool match_start(Matcher *matcher, const CompiledGrammar *grammar, InputKind kin
 }
 
 static bool match_daughter(Combiner *combiner, const DottedRule *dotted, uint32_t daughter) {
-    const State *state = &combiner->states.items[daughter];
+    const State *state = &combiner->memo->states.items[daughter];
     if (dotted->is_bare && (!is_snapshot(combiner, state->term) || state->word != NO_SYMBOL)) {
         return state->key == dotted->key;
     }
@@ -292,7 +374,7 @@ static void complete_rule(Combiner *combiner, uint32_t number) {
 
 /* Nothing need be unified. Without types, only the key changes. */
 static void promote(Combiner *combiner, DottedId dotted, RuleId rule, StateId daughter) {
-    const State lexical = combiner->states.items[daughter];
+    const State lexical = combiner->memo->states.items[daughter];
     const KeyId key = combiner->grammar->rules.items[rule].key;
     begin_outcome(combiner, dotted, rule);
     if (combiner->packing != NULL && is_snapshot(combiner, lexical.term)) {
@@ -303,10 +385,10 @@ static void promote(Combiner *combiner, DottedId dotted, RuleId rule, StateId da
     }
     State state = {NONE, is_snapshot(combiner, lexical.term) ? lexical.term : key, key,
                    lexical.signature, NO_SYMBOL};
-    StateId *number = table_at(&combiner->state_numbers, NONE - key, state.term);
+    StateId *number = table_at(&combiner->memo->state_numbers, NONE - key, state.term);
     if (*number == NONE) {
-        *number = combiner->states.count;
-        vector_push(combiner->arena, &combiner->states, state);
+        *number = combiner->memo->states.count;
+        vector_push(combiner->memo->arena, &combiner->memo->states, state);
     }
     combiner->outcome.state = *number;
     vector_push(combiner->result_arena, &combiner->analysis->outcomes, combiner->outcome);
@@ -336,16 +418,10 @@ Range combine(Combiner *combiner, uint32_t dotted, uint32_t before, uint32_t dau
                             daughter);
 }
 
-Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daughter) {
-    uint32_t *known = table_at(&combiner->known_ranges, expectation, daughter);
-    if (*known != NONE) {
-        return combiner->ranges.items[*known];
-    }
-    const uint32_t dotted = combiner->expectations.items[expectation].dotted;
-    const uint32_t before = combiner->expectations.items[expectation].before;
-    const uint32_t first = combiner->analysis->outcomes.count;
+static void work_out(Combiner *combiner, ExpectationId expectation, StateId daughter) {
+    const uint32_t dotted = combiner->memo->expectations.items[expectation].dotted;
     begin_outcome(combiner, dotted, NONE);
-    load_registers(combiner, before);
+    load_registers(combiner, combiner->memo->expectations.items[expectation].before);
     combiner->matcher.heap.doubts = 0;
     const RuleId rule = combiner->grammar->dotted_rules.items[dotted].some_rule;
     if (combiner->grammar->rules.items[rule].is_promotion) {
@@ -355,6 +431,45 @@ Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daught
         add_outcomes(combiner, dotted);
     }
     spend_steps(combiner->context, &combiner->steps, 10 + combiner->matcher.heap.cells.count);
+}
+
+/* Adds the outcomes to the analysis, from the memo if an earlier parse has left them there. */
+static void recall(Combiner *combiner, ExpectationId expectation, StateId daughter) {
+    Memo *memo = combiner->memo;
+    Analysis *analysis = combiner->analysis;
+    uint32_t *number = table_at(&memo->result_numbers, expectation, daughter);
+    if (*number != NONE) {
+        const MemoResult *result = &memo->results.items[*number];
+        for (uint32_t i = 0; i < result->outcomes.count; i++) {
+            vector_push(combiner->result_arena, &analysis->outcomes,
+                        memo->outcomes.items[result->outcomes.first + i]);
+        }
+        spend_steps(combiner->context, &combiner->steps, result->steps);
+        return;
+    }
+    const uint64_t steps = combiner->steps;
+    const uint32_t first = analysis->outcomes.count;
+    combiner->is_passing = false;
+    work_out(combiner, expectation, daughter);
+    if (!combiner->is_passing) {
+        *number = memo->results.count;
+        vector_push(memo->arena, &memo->results,
+                    (MemoResult){{memo->outcomes.count, analysis->outcomes.count - first},
+                                 (uint32_t)(combiner->steps - steps)});
+        for (OutcomeId i = first; i < analysis->outcomes.count; i++) {
+            vector_push(memo->arena, &memo->outcomes, analysis->outcomes.items[i]);
+        }
+    }
+}
+
+Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daughter) {
+    uint32_t *known = table_at(&combiner->known_ranges, expectation, daughter);
+    if (*known != NONE) {
+        return combiner->ranges.items[*known];
+    }
+    const uint32_t first = combiner->analysis->outcomes.count;
+    (combiner->memo->is_lasting && combiner->idioms.count == 0 ? recall : work_out)(
+        combiner, expectation, daughter);
     const Range range = {first, combiner->analysis->outcomes.count - first};
     *known = range.count == 0 ? 0 : combiner->ranges.count;
     if (range.count > 0) {
@@ -383,7 +498,7 @@ static uint32_t match_forgivingly(Combiner *combiner, DottedId dotted, StateId d
 
 Range combine_forgivingly(Combiner *combiner, ExpectationId expectation, StateId daughter,
                           uint32_t most) {
-    const Expectation own = combiner->expectations.items[expectation];
+    const Expectation own = combiner->memo->expectations.items[expectation];
     Analysis *analysis = combiner->analysis;
     if (combine_expected(combiner, expectation, daughter).count > 0 ||
         combiner->grammar->dotted_rules.items[own.dotted].is_bare) {
@@ -425,11 +540,12 @@ uint32_t combiner_leaf(Combiner *combiner, const Leaf *leaf) {
     load_registers(combiner, NONE);
     combiner->mother = add_leaf_category(&combiner->matcher.heap, grammar, leaf);
     if (combiner->mother != NONE) {
-        take_snapshot(combiner, (NumberSlice){&combiner->mother, 1}, true);
-        term = grammar->keys.count + intern_numbers(&combiner->snapshots, &combiner->snapshot);
+        take_snapshot(combiner, (NumberSlice){&combiner->mother, 1}, false);
+        term =
+            grammar->keys.count + intern_numbers(&combiner->memo->snapshots, &combiner->snapshot);
     }
     const uint32_t state = combiner_state(combiner, NONE, term, key);
-    combiner->states.items[state].word = leaf->word;
+    combiner->memo->states.items[state].word = leaf->word;
     const NumberSlice steps = index_get(&grammar->first_dotted, key);
     for (uint32_t i = 0; leaf->is_open && i < steps.count; i++) {
         if (combine(combiner, steps.items[i], NONE, state).count > 0) {

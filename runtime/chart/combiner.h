@@ -50,6 +50,38 @@ typedef struct {
 
 #define ALL_SHOWN ((Precision){.shown = ~(Doubts)0})
 
+/* The outcomes of one combination in a memo, and the steps that it took. */
+typedef struct {
+    Range outcomes;
+    uint32_t steps;
+} MemoResult;
+
+/*
+ * All that a combiner knows apart from its input. A memo that lasts serves one parse after another.
+ * It changes no result, and no count of steps.
+ */
+typedef struct Memo {
+    Arena *arena;
+    VECTOR(State) states;
+    Table state_numbers;
+    Interner snapshots, signatures;
+    Interner choices; /* the heap's new sets of atoms */
+    VECTOR(Expectation) expectations;
+    Table expectation_numbers; /* by dotted rule and state */
+    VECTOR(NumberSlice) lists; /* of dotted rules */
+    Table list_numbers;        /* by signature, and by key with the kind of list */
+    Table subsumptions;        /* by two states */
+
+    /* The rest is for one that lasts. */
+    bool is_lasting;
+    unsigned filters;
+    Precision precision;
+    uint64_t epoch;
+    Table result_numbers; /* by expectation and state */
+    VECTOR(MemoResult) results;
+    VECTOR(Outcome) outcomes;
+} Memo;
+
 /* Works out what two states give, and remembers it. The chart knows categories only through this.
  */
 typedef struct {
@@ -63,13 +95,8 @@ typedef struct {
     Precision precision;
     const uint64_t *live_dotted, *live_rules; /* NULL where all are */
 
-    VECTOR(State) states;
-    Table state_numbers;
-    Interner snapshots;
-    Interner signatures;
-    VECTOR(Expectation) expectations;
-    Table expectation_numbers; /* by dotted rule and state */
-    Table known_ranges;        /* by want and state */
+    Memo *memo;
+    Table known_ranges; /* in this search, by expectation and state */
     VECTOR(Range) ranges;
     uint64_t steps;
     Numbers idioms; /* of which the input has the words */
@@ -77,6 +104,7 @@ typedef struct {
     /* The combination at hand. */
     Matcher matcher;
     Outcome outcome;
+    bool is_passing; /* it depends on more than the two states, so no later parse may reuse it */
     Address mother;
     Pendings pendings, settled;
     Numbers predicates; /* the addresses of the rule's own */
@@ -88,6 +116,9 @@ typedef struct {
 
 Combiner *combiner_create(Arena *arena, Arena *result_arena, Analysis *analysis, Input *input,
                           const SearchOptions *options, Precision precision);
+
+/* In memo.c. */
+void combiner_take_memo(Combiner *combiner);
 
 uint32_t combiner_state(Combiner *combiner, uint32_t dotted, uint32_t term, uint32_t key);
 
@@ -113,13 +144,22 @@ const Term *combiner_category(Combiner *combiner, uint32_t state, Arena *arena);
 /* The pointer lasts until the next is made. */
 const Expectation *combiner_expectation(Combiner *combiner, uint32_t dotted, uint32_t before);
 
+/* The first dotted rules with this key that the signature can match. They last as the memo does. */
+NumberSlice combiner_openings(Combiner *combiner, KeyId key, SignatureId signature);
+
+/* Likewise those that can wait, and whose next daughter the passive state can be. */
+NumberSlice combiner_rules_before(Combiner *combiner, StateId state);
+
+/* For two passive states. */
+bool combiner_subsumes(Combiner *combiner, StateId general, StateId specific);
+
 /* For a term that is no bare name. */
 static inline NumberSlice combiner_snapshot(const Combiner *combiner, uint32_t term) {
-    return interned_numbers(&combiner->snapshots, term - combiner->grammar->keys.count);
+    return interned_numbers(&combiner->memo->snapshots, term - combiner->grammar->keys.count);
 }
 
 static inline const Signature *combiner_signature(const Combiner *combiner, uint32_t number) {
-    return combiner->signatures.entries.items[number].data;
+    return combiner->memo->signatures.entries.items[number].data;
 }
 
 /*

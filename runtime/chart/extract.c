@@ -25,8 +25,11 @@ typedef struct {
     bool has_carrying_rivals, has_merged;
 } Extractor;
 
-static uint32_t node_of(Extractor *extractor, uint32_t item, Numbers *rivals) {
-    uint32_t set = NONE;
+/* In place of a set of rivals, for what stands just below the goal where an entry alone may not. */
+#define NO_ENTRY (NONE - 1)
+
+static uint32_t node_of(Extractor *extractor, uint32_t item, Numbers *rivals, bool bars_entries) {
+    uint32_t set = bars_entries ? NO_ENTRY : NONE;
     if (rivals != NULL && rivals->count > 0) {
         rivals->count = numbers_make_set(rivals->items, rivals->count);
         set = intern_numbers(&extractor->rival_sets, rivals);
@@ -83,16 +86,26 @@ static void copy_edge(Extractor *extractor, uint32_t node, const ChartEdge *foun
     const Chart *chart = extractor->chart;
     const CompiledGrammar *grammar = chart->grammar;
     Edge edge = {.head = node, .label = found->outcome};
+    const RuleId number =
+        found->outcome == NONE ? NONE : extractor->analysis->outcomes.items[found->outcome].rule;
+    const bool is_top = extractor->reached.items[node].value == NO_ENTRY && number != NONE;
+    const bool bars_entries = number == GOAL_RULE
+                                  ? grammar->needs_rule
+                                  : is_top && grammar->rules.items[number].is_promotion;
+    if (is_top && grammar->rules.items[number].declaration->is_entry) {
+        return;
+    }
     uint32_t tails[2] = {0};
     if (found->left != NONE) {
-        tails[edge.tail_count++] = node_of(extractor, found->left, rivals);
+        tails[edge.tail_count++] = node_of(extractor, found->left, rivals, false);
     }
     if (found->right != NONE) {
-        tails[edge.tail_count++] = node_of(extractor, found->right, NULL);
+        tails[edge.tail_count++] = node_of(extractor, found->right, NULL, bars_entries);
     }
     if (found->outcome == NONE) {
         const Item *item = &chart->items.items[extractor->reached.items[node].key];
-        edge.yield = make_token(YIELD_WORD, chart->combiner->states.items[item->group->state].word);
+        edge.yield =
+            make_token(YIELD_WORD, chart->combiner->memo->states.items[item->group->state].word);
         const uint32_t leaf = table_get(&chart->leaves, (uint32_t)(found - chart->edges.items), 0);
         if (leaf != NONE) {
             edge.own.vector = leaf;
@@ -228,7 +241,7 @@ static void copy_edges(Extractor *extractor, uint32_t node, Numbers *edges) {
         rivals.count = 0;
         if (same_right != NULL && edge->outcome != NONE) {
             add_rival_rules(extractor, edges, i, same_right, &rivals);
-        } else if (own.value != NONE) {
+        } else if (own.value < NO_ENTRY) {
             add_rival_prefixes(extractor, own.value, edge->right, &rivals);
         }
         if (numbers_contain(&rivals, edge->left)) {
@@ -257,7 +270,7 @@ Forest *chart_extract(Chart *chart, Arena *arena, uint32_t goal) {
     }
     extractor.plain_nodes = arena_allocate(scratch, chart->items.count * sizeof(uint32_t));
     memset(extractor.plain_nodes, 0xFF, chart->items.count * sizeof(uint32_t));
-    const uint32_t root = node_of(&extractor, goal, NULL);
+    const uint32_t root = node_of(&extractor, goal, NULL, false);
     Numbers edges = {0};
     for (uint32_t node = 0; node < extractor.reached.count; node++) {
         if (analysis->kind == INPUT_SENTENCE) {

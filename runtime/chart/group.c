@@ -31,7 +31,8 @@ static void link_to_all(Chart *chart, QuickCheckClass *class, const Classes *oth
     spend(chart, others->count);
     for (uint32_t i = 0; i < others->count; i++) {
         QuickCheckClass *other = others->items[i];
-        if (signatures_agree(own, combiner_signature(chart->combiner, other->signature))) {
+        if (signatures_agree(&chart->grammar->quick_check, own,
+                             combiner_signature(chart->combiner, other->signature))) {
             vector_push(chart->arena, &class->partners, other);
             vector_push(chart->arena, &other->partners, class);
         }
@@ -104,17 +105,11 @@ static bool is_possible(const Chart *chart, uint32_t key, uint32_t number) {
 }
 
 static void add_openings(Chart *chart, Group *group, uint32_t key, uint32_t signature) {
-    const NumberSlice steps = index_get(&chart->grammar->first_dotted, key);
-    Combiner *combiner = chart->combiner;
-    spend(chart, steps.count);
+    const NumberSlice steps = combiner_openings(chart->combiner, key, signature);
+    spend(chart, 1 + steps.count);
     for (uint32_t i = 0; i < steps.count; i++) {
-        const uint32_t dotted = steps.items[i];
-        if (is_live(chart, dotted) && is_expected(chart, dotted, group->vertex)) {
-            const Expectation *expectation = combiner_expectation(combiner, dotted, NONE);
-            if (signatures_agree(combiner_signature(combiner, expectation->signature),
-                                 combiner_signature(combiner, signature))) {
-                vector_push(chart->arena, &group->openings, (Opening){dotted, {NONE, 0}});
-            }
+        if (is_expected(chart, steps.items[i], group->vertex)) {
+            vector_push(chart->arena, &group->openings, (Opening){steps.items[i], {NONE, 0}});
         }
     }
 }
@@ -124,15 +119,6 @@ static void introduce_passive(Chart *chart, Group *group, State state) {
         add_entry(chart, group, ANYWHERE, state.key, state.signature, NONE);
     }
     add_entry(chart, group, group->vertex, state.key, state.signature, NONE);
-    QuickCheckClass *class = vector_last(&group->classes).class;
-    if (class->first_dotted != NULL) {
-        vector_reserve(chart->arena, &group->openings, class->first_dotted->count);
-        for (uint32_t i = 0; i < class->first_dotted->count; i++) {
-            vector_push(chart->arena, &group->openings,
-                        (Opening){class->first_dotted->items[i], {NONE, 0}});
-        }
-        return;
-    }
     add_openings(chart, group, state.key, state.signature);
     if (state.key == KEY_ANY) {
         for (uint32_t key = KEY_ANY + 1; key < chart->grammar->first_helper_key; key++) {
@@ -142,14 +128,6 @@ static void introduce_passive(Chart *chart, Group *group, State state) {
         }
     } else if (may_meet_any(chart->grammar, state.key)) {
         add_openings(chart, group, KEY_ANY, state.signature);
-    }
-    /* In parsing, what is expected at a vertex is not always known yet. */
-    if (chart->combiner->input->kind != INPUT_SENTENCE) {
-        Numbers *steps = arena_new(chart->arena, Numbers);
-        for (uint32_t i = 0; i < group->openings.count; i++) {
-            vector_push(chart->arena, steps, group->openings.items[i].dotted);
-        }
-        class->first_dotted = steps;
     }
 }
 
@@ -177,7 +155,7 @@ Group *group_at(Chart *chart, uint32_t state_number, uint32_t vertex) {
     if (*number != NONE) {
         return chart->groups.items[*number];
     }
-    const State state = chart->combiner->states.items[state_number];
+    const State state = chart->combiner->memo->states.items[state_number];
     Group *group = arena_new(chart->arena, Group);
     *group = (Group){.number = chart->groups.count,
                      .state = state_number,

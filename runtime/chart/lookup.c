@@ -114,6 +114,12 @@ void list_stems(Arena *arena, const CompiledGrammar *grammar, Symbol token, Symb
 }
 
 typedef struct {
+    Symbol text;
+    Analyser analyser;
+    Symbols entries;
+} TokenForms;
+
+typedef struct {
     Arena *arena;
     Combiner *combiner;
     const CompiledGrammar *grammar;
@@ -124,6 +130,8 @@ typedef struct {
     Numbers positions; /* by vertex of that lattice */
     Arcs arcs;         /* those of stems end at a vertex of the tokens, until all are numbered */
     VECTOR(const Arc *) taken; /* the tokens that are looked up together */
+    VECTOR(const TokenForms *) token_forms;
+    Table token_numbers; /* among those, by text */
 } Lookup;
 
 static uint32_t add_vertex(Lookup *lookup) {
@@ -208,40 +216,66 @@ static void add_analyses(Lookup *lookup, Analyser *analyser, Leaf model) {
     }
 }
 
-/* The most words of an entry that can have the token in it. */
-static uint32_t longest_entry(const Lookup *lookup, const Analyser *analyser) {
-    uint32_t longest = 1;
-    for (uint32_t stage = 0; stage < analyser->stages.count; stage++) {
-        const NumberSlice forms = forms_of(analyser, stage);
+/* A token's analyses, and the entries of several words that can have it in them, as a set. */
+static const TokenForms *forms_of_token(Lookup *lookup, const Arc *token) {
+    const Symbol text =
+        as_looked_up(arena_context(lookup->arena), lookup->grammar, token_value(token->label));
+    uint32_t *number = table_at(&lookup->token_numbers, text, 0);
+    if (*number != NONE) {
+        return lookup->token_forms.items[*number];
+    }
+    TokenForms *own = arena_new(lookup->arena, TokenForms);
+    *own = (TokenForms){text, analyse_token(lookup->arena, lookup->grammar, text), {0}};
+    for (uint32_t stage = 0; stage < own->analyser.stages.count; stage++) {
+        const NumberSlice forms = forms_of(&own->analyser, stage);
         for (uint32_t i = 0; i < forms.count; i++) {
             const NumberSlice entries = index_get(&lookup->grammar->longer_entries, forms.items[i]);
-            for (uint32_t j = 0; j < entries.count; j++) {
-                const uint32_t length =
-                    count_words(symbol_slice(analyser->context, entries.items[j]));
-                longest = length > longest ? length : longest;
-            }
+            numbers_append(lookup->arena, &own->entries, entries.items, entries.count);
         }
     }
-    return longest;
+    own->entries.count = numbers_make_set(own->entries.items, own->entries.count);
+    *number = lookup->token_forms.count;
+    vector_push(lookup->arena, &lookup->token_forms, own);
+    return own;
 }
 
-/* Looks up the tokens that are taken, and then each row that has one more. */
-static void look_up_row(Lookup *lookup, const Arc *token, Symbol before, uint32_t longest) {
+/* The entries in both sets that have at least so many words. */
+static Symbols common_entries(const Lookup *lookup, const Symbols *left, const Symbols *right,
+                              uint32_t length) {
+    Symbols common = {0};
+    for (uint32_t i = 0, j = 0; i < left->count && j < right->count;) {
+        const Symbol entries[] = {left->items[i], right->items[j]};
+        if (entries[0] == entries[1] &&
+            count_words(symbol_slice(arena_context(lookup->arena), entries[0])) >= length) {
+            vector_push(lookup->arena, &common, entries[0]);
+        }
+        i += entries[0] <= entries[1];
+        j += entries[1] <= entries[0];
+    }
+    return common;
+}
+
+/* Looks up the row of tokens that is taken with this one, and then each row that has one more. */
+static void look_up_row(Lookup *lookup, const Arc *token, const TokenForms *before) {
     Context *context = arena_context(lookup->arena);
-    Symbol text = as_looked_up(context, lookup->grammar, token_value(token->label));
-    if (before != NO_SYMBOL) {
-        text =
-            symbol_of(context, format_string(lookup->arena, "%s %s", symbol_text(context, before),
-                                             symbol_text(context, text)));
+    TokenForms row = *forms_of_token(lookup, token);
+    if (before != NULL) {
+        row.entries =
+            common_entries(lookup, &before->entries, &row.entries, lookup->taken.count + 1);
+        if (row.entries.count == 0) {
+            return;
+        }
+        row.text = symbol_of(context, format_string(lookup->arena, "%s %s",
+                                                    symbol_text(context, before->text),
+                                                    symbol_text(context, row.text)));
+        row.analyser = analyse_token(lookup->arena, lookup->grammar, row.text);
     }
     vector_push(lookup->arena, &lookup->taken, token);
-    Analyser analyser = analyse_token(lookup->arena, lookup->grammar, text);
-    add_analyses(lookup, &analyser, leaf_of_tokens(lookup, text));
-    longest = before == NO_SYMBOL ? longest_entry(lookup, &analyser) : longest;
+    add_analyses(lookup, &row.analyser, leaf_of_tokens(lookup, row.text));
     const ArcRange next = automaton_arcs(lookup->tokens->automaton, token->to);
-    for (const Arc *arc = next.first; arc < next.end && lookup->taken.count < longest; arc++) {
+    for (const Arc *arc = next.first; arc < next.end && row.entries.count > 0; arc++) {
         if (arc->label != EMPTY_LABEL) {
-            look_up_row(lookup, arc, text, longest);
+            look_up_row(lookup, arc, &row);
         }
     }
     lookup->taken.count--;
@@ -251,8 +285,12 @@ InputLattice look_up_tokens(Combiner *combiner, const InputLattice *tokens, cons
     Arena *arena = combiner->arena;
     const CompiledGrammar *grammar = combiner->grammar;
     const uint32_t count = tokens->automaton->finals.count;
-    Lookup lookup = {arena, combiner, grammar, tokens,
-                     .heap = heap_create(arena, &grammar->store.choices, grammar->store.types)};
+    Lookup lookup = {arena,
+                     combiner,
+                     grammar,
+                     tokens,
+                     .heap = heap_create(arena, &grammar->store.choices, grammar->store.types),
+                     .token_numbers = {.arena = arena}};
     uint32_t *vertices = arena_array(arena, uint32_t, count);
     for (uint32_t vertex = 0; vertex < count; vertex++) {
         vertices[vertex] = lookup.from = lookup.positions.count;
@@ -265,7 +303,7 @@ InputLattice look_up_tokens(Combiner *combiner, const InputLattice *tokens, cons
                 vector_push(arena, &lookup.arcs,
                             (Arc){lookup.from, vertex, EMPTY_LABEL, 0, arc->score});
             } else {
-                look_up_row(&lookup, arc, NO_SYMBOL, 1);
+                look_up_row(&lookup, arc, NULL);
             }
         }
     }

@@ -5,6 +5,7 @@
  * would make the sentence parse. The cost is one unification for each pair of items.
  */
 #include "runtime/chart/chart.h"
+#include "runtime/grammar/type_tests.h"
 
 /* One value can lie on several paths of the quick check. */
 enum { MOST_CONFLICTS = 4, LONGEST_CHAIN = 5 };
@@ -19,7 +20,7 @@ typedef struct {
 } Mender;
 
 static const State *state_of(const Chart *chart, ItemId item) {
-    return &chart->combiner->states.items[chart->items.items[item].group->state];
+    return &chart->combiner->memo->states.items[chart->items.items[item].group->state];
 }
 
 static void try_daughter(const Mender *mender, DottedId dotted, ItemId left, ItemId right) {
@@ -31,9 +32,9 @@ static void try_daughter(const Mender *mender, DottedId dotted, ItemId left, Ite
     const Expectation expectation = *combiner_expectation(
         combiner, dotted, left == NONE ? NONE : chart->items.items[left].group->state);
     spend_steps(chart->context, &combiner->steps, 10);
-    if (count_conflicts(combiner_signature(combiner, expectation.signature),
-                        combiner_signature(combiner, state_of(chart, right)->signature)) <=
-        MOST_CONFLICTS) {
+    if (count_conflicts(
+            chart->grammar->quick_check.tests, combiner_signature(combiner, expectation.signature),
+            combiner_signature(combiner, state_of(chart, right)->signature)) <= MOST_CONFLICTS) {
         chart_apply(chart, expectation.number, left, right,
                     combine_forgivingly(combiner, expectation.number,
                                         chart->items.items[right].group->state, mender->most));

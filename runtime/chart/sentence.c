@@ -20,7 +20,7 @@ static Chart *chart_of_entries(Combiner *combiner, const InputLattice *words) {
 
 /* An entry with all its affixes, or a word that is in the text as it stands. */
 static bool is_whole_word(const Chart *chart, const Item *item, const InputLattice *words) {
-    const State *state = &chart->combiner->states.items[item->group->state];
+    const State *state = &chart->combiner->memo->states.items[item->group->state];
     return item->group->is_passive && !is_affix_word(&chart->grammar->spelling, state->word) &&
            bits_has(words->between_tokens, item->extent.from);
 }
@@ -80,7 +80,7 @@ static void filter_entries(Chart *chart, const InputLattice *words) {
     }
     for (const Item *item = entries->items.items;
          item < entries->items.items + entries->items.count; item++) {
-        const State *state = &combiner->states.items[item->group->state];
+        const State *state = &combiner->memo->states.items[item->group->state];
         if (item->group->is_passive && is_lexical_key(grammar, state->key) &&
             state->term >= grammar->keys.count &&
             bits_has(words->between_tokens, item->extent.from)) {

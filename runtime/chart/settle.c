@@ -128,6 +128,7 @@ static bool settle_test(Settlement *settlement, const Pending *test) {
     }
     if (term_is_ground(builder.items) || !can_change(settlement, test->term)) {
         const Rule *declaration = combiner->grammar->rules.items[test->subject].declaration;
+        combiner->is_passing = true; /* a script's test can read a variable */
         const GoalVerdict verdict =
             combiner->options->run_test(combiner->options->host, declaration->test, builder.items);
         combiner->outcome.stuck = verdict == GOALS_WAIT ? test->subject : combiner->outcome.stuck;
@@ -408,7 +409,7 @@ static uint32_t state_of_snapshot(Combiner *combiner) {
         cell_tag(heap_value(heap, heap_resolve(heap, combiner->mother) + 1)) == CELL_ATOM) {
         return combiner_state(combiner, NONE, key, key);
     }
-    const uint32_t term = intern_numbers(&combiner->snapshots, &combiner->snapshot);
+    const uint32_t term = intern_numbers(&combiner->memo->snapshots, &combiner->snapshot);
     return combiner_state(combiner, dotted, grammar->keys.count + term, key);
 }
 
@@ -437,6 +438,7 @@ void settle(Combiner *combiner) {
     combiner->settled.count = 0;
     spend_steps(combiner->context, &combiner->steps, heap->cells.count);
     if (!heap_is_acyclic(heap)) {
+        combiner->is_passing = true;
         combiner->analysis->cyclic = rule_at_hand(combiner)->declaration;
         return;
     }

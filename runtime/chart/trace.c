@@ -70,7 +70,7 @@ void trace_items(Chart *chart, uint32_t goal) {
     }
     for (uint32_t i = 0; i < chart->items.count && i != goal; i++) {
         const Item *item = &chart->items.items[i];
-        const State state = combiner->states.items[item->group->state];
+        const State state = combiner->memo->states.items[item->group->state];
         const bool is_shown =
             item->group->is_passive && (state.key < chart->grammar->first_helper_key ||
                                         is_lexical_key(chart->grammar, state.key));

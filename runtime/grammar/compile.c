@@ -100,17 +100,20 @@ static void read_settings(CompiledGrammar *grammar, Arena *arena) {
     grammar->needs_rule = last_setting(settings, SETTING_NEEDS_RULE) != NULL;
     grammar->unasked = setting_names(arena, settings, SETTING_UNASKED);
     grammar->mrs = mrs_layout_create(arena, settings, grammar->store.types);
-    grammar->triggers = mrs_patterns_create(arena, settings, SETTING_TRIGGER, &grammar->store, grammar->mrs);
+    grammar->triggers =
+        mrs_patterns_create(arena, settings, SETTING_TRIGGER, &grammar->store, grammar->mrs);
     for_each_setting (setting, settings, SETTING_DEPENDS) {
         for (uint32_t i = 0; i < 2; i++) {
-            const NumberSlice path = path_of_text(arena, symbol_slice(arena_context(arena), setting_part(setting, i)->symbol));
+            const NumberSlice path = path_of_text(
+                arena, symbol_slice(arena_context(arena), setting_part(setting, i)->symbol));
             vector_push(arena, &grammar->dependencies, path);
             check_path(arena, grammar->store.types, path, setting->location);
         }
     }
     grammar->mapping = chart_mapping_create(arena, settings, &grammar->store);
     if (grammar->mapping != NULL && grammar->mapping->word_rules.count > 0) {
- grammar->text.mapping = grammar->mapping; }
+        grammar->text.mapping = grammar->mapping;
+    }
 }
 
 static void read_idioms(CompiledGrammar *grammar, Arena *arena) {
@@ -123,19 +126,34 @@ static void read_idioms(CompiledGrammar *grammar, Arena *arena) {
         diagnose(arena_context(arena), own->location, "only a grammar with `set mrs` has idioms");
         return;
     }
-    grammar->idioms = mrs_patterns_create(arena, settings, SETTING_IDIOM, &grammar->store, grammar->mrs);
-    grammar->idiomatic = regex_compile(arena, symbol_slice(arena_context(arena), setting_part(own, 0)->symbol), own->location);
+    grammar->idioms =
+        mrs_patterns_create(arena, settings, SETTING_IDIOM, &grammar->store, grammar->mrs);
+    grammar->idiomatic = regex_compile(
+        arena, symbol_slice(arena_context(arena), setting_part(own, 0)->symbol), own->location);
     grammar->rule_predicates.arena = arena;
     for (uint32_t i = 0; i < grammar->rules.count && grammar->idiomatic != NULL; i++) {
         CompiledRule *rule = &grammar->rules.items[i];
         for (uint32_t j = 1; rule->predicates != NULL && j < rule->predicates->size; j++) {
             const Term *need = &rule->predicates[j];
-            rule->is_idiomatic |= need->flags == NEED_PREDICATE && is_idiomatic_key(grammar, need->symbol);
+            rule->is_idiomatic |=
+                need->flags == NEED_PREDICATE && is_idiomatic_key(grammar, need->symbol);
             if (!rule->declaration->is_entry) {
                 *table_at(&grammar->rule_predicates, need->symbol, 0) = true;
             }
         }
     }
+}
+
+static void clear_shelf(void *shelf) {
+    for (size_t i = 0; i < SHELF_SIZE; i++) {
+        arena_close(((Shelf *)shelf)->slots[i].arena);
+    }
+}
+
+Shelf *shelf_create(Arena *arena) {
+    Shelf *shelf = arena_new(arena, Shelf);
+    arena_defer(arena, clear_shelf, shelf);
+    return shelf;
 }
 
 CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
@@ -147,6 +165,7 @@ CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
     context->failure.excused = 0;
     CompiledGrammar *grammar = arena_new(arena, CompiledGrammar);
     grammar->source = source;
+    grammar->memos = shelf_create(arena);
     grammar->start = term_copy(arena, flat.start);
     grammar->store = program_store_create(arena);
     grammar->yields.arena = arena;

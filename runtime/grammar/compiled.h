@@ -1,5 +1,5 @@
 /*
- * A grammar as the chart sees it; it never changes once it is made.
+ * A grammar as the chart sees it; only its shelf of memos ever changes.
  *
  * The rules' daughters form a trie of dotted rules, so that rules with a common prefix share their
  * work. Each dotted rule has the bytecode that matches one daughter. A rule hangs from the dotted
@@ -39,6 +39,8 @@ typedef struct {
     RuleId some_rule; /* that passes through here, for messages */
     bool is_apart;    /* the daughter need not begin where that row's first component ends */
     bool is_promotion;
+    bool can_wait; /* it has a first daughter with types, and its rules have more; see postponing.c
+                    */
     bool is_spanning; /* all its rules are */
     bool is_bare;     /* a word or just a name: its key decides, and no bytecode need run */
 } DottedRule;
@@ -74,6 +76,17 @@ typedef struct {
     uint32_t category_key, word_key; /* KEY_ANY where it has none */
     uint32_t flags;
 } NameUse;
+
+/* What parses with a grammar leave for the next one; the latest first. See runtime/chart/memo.c. */
+enum { SHELF_SIZE = 4 };
+typedef struct {
+    struct {
+        Arena *arena; /* which closes with the grammar's */
+        struct Memo *memo;
+    } slots[SHELF_SIZE];
+} Shelf;
+
+Shelf *shelf_create(Arena *arena);
 
 typedef struct CompiledGrammar {
     const Grammar *source;
@@ -129,6 +142,8 @@ typedef struct CompiledGrammar {
      * use. */
     uint64_t *reachable_rules, *reachable_dotted;
     QuickCheck quick_check;
+    Numbers waiting_dotted; /* those that can wait */
+    Shelf *memos;
 } CompiledGrammar;
 
 /* The result lives in `arena`, and refers to `source`. */
@@ -186,6 +201,9 @@ void build_indexes(CompiledGrammar *grammar, Arena *arena, Arena *scratch);
 
 /* In survey.c. The twin gets the same. */
 void choose_quick_check(CompiledGrammar *grammar, Arena *arena, Arena *scratch);
+
+/* In rehearsal.c. */
+void learn_type_tests(const CompiledGrammar *grammar, Arena *arena);
 
 void grammar_disassemble(Text *text, const CompiledGrammar *grammar);
 

@@ -173,8 +173,20 @@ static void index_predicates(CompiledGrammar *grammar, Arena *arena, Arena *scra
     grammar->rules_by_symbol = index_build(arena, &pairs, count);
 }
 
+static void find_waiting(CompiledGrammar *grammar, Arena *arena) {
+    const NumberSlice first = index_get(&grammar->children, DOTTED_ROOT);
+    for (uint32_t i = 0;
+         i < first.count && grammar->store.types != NULL && !grammar->has_open_names; i++) {
+        DottedRule *dotted = &grammar->dotted_rules.items[first.items[i]];
+        dotted->can_wait = dotted->key < grammar->first_word_key &&
+                           index_get(&grammar->completions, first.items[i]).count == 0;
+        numbers_append(arena, &grammar->waiting_dotted, &first.items[i], dotted->can_wait);
+    }
+}
+
 void build_indexes(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
     index_dotted(grammar, arena, scratch);
+    find_waiting(grammar, arena);
     index_corners(grammar, arena, scratch);
     find_reachable(grammar, arena, scratch);
     index_predicates(grammar, arena, scratch);

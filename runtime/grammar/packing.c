@@ -49,24 +49,6 @@ void find_root_classes(Arena *arena, Packing *packing, const Types *types, const
     arena_close(scratch);
 }
 
-static bool is_filtered(const Context *context, const Settings *settings, Symbol feature) {
-    for_each_setting (setting, settings, SETTING_FILTER_ENTRIES) {
-        for_each_node (node, setting->term) {
-            if (node->kind == TERM_FEATURE && node->symbol == feature) {
-                return true;
-            }
-        }
-    }
-    for_each_setting (setting, settings, SETTING_DEPENDS) {
-        for_each_child (path, term_arguments(setting->term)) {
-            if (strstr(symbol_text(context, path->symbol), symbol_text(context, feature)) != NULL) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 static void hide_feature(Arena *arena, Packing *packing, const Types *types, Symbol feature,
                          Hiding hiding) {
     const TypeId introducer = feature_introducer(types, feature);
@@ -98,6 +80,10 @@ Packing *packing_create(Arena *arena, const Types *types, const Settings *settin
                         const MrsLayout *layout) {
     Packing *packing = arena_new(arena, Packing);
     *packing = (Packing){.next_hiding = HIDDEN_MEMBER + 1, .lexical = MEMBER_DOUBT};
+    if (last_setting(settings, SETTING_FILTER_ENTRIES) != NULL ||
+        last_setting(settings, SETTING_DEPENDS) != NULL) {
+        packing->lexical = ~(Doubts)0;
+    }
     for (MrsList list = 0; layout != NULL && list < MRS_LISTS; list++) {
         if (layout->lists[list].count > 0) {
             hide_feature(arena, packing, types, layout->lists[list].items[0], HIDDEN_MEMBER);
@@ -106,9 +92,6 @@ Packing *packing_create(Arena *arena, const Types *types, const Settings *settin
     for_each_setting (setting, settings, SETTING_RESTRICT) {
         for_each_child (name, term_arguments(setting->term)) {
             check_path(arena, types, (NumberSlice){&name->symbol, 1}, setting->location);
-            packing->lexical |= is_filtered(arena_context(arena), settings, name->symbol)
-                                    ? 1U << packing->next_hiding
-                                    : 0;
             restrict_feature(arena, packing, types, name->symbol);
         }
     }

@@ -1,4 +1,4 @@
-#include "runtime/grammar/quick_check.h"
+#include "runtime/grammar/type_tests.h"
 
 #include "runtime/base/queue.h"
 
@@ -9,7 +9,6 @@ enum {
     SLOTS = SIGNATURE_WORDS * 8,
     LONGEST_PATH = 10,
     LONGEST_TYPED_PATH = 14,
-    TYPES_PER_PATH = 32,
     PARTS_PER_TERM = 2000, /* shared parts are visited each time, so a walk needs a bound */
     IS_FEATURE = 1 << 30,
 };
@@ -22,9 +21,7 @@ typedef struct Path {
     uint32_t label_count;
     Symbol names[BITS]; /* the first to be seen have a bit each */
     uint32_t counts[BITS];
-    Pairs types;          /* that were seen, each with how often */
-    bool is_asked;        /* some daughter has it */
-    const uint8_t *masks; /* by type */
+    bool is_asked; /* some daughter has it */
 } Path;
 
 struct PathSurvey {
@@ -62,18 +59,6 @@ static void count_name(Path *path, Symbol name) {
     path->counts[bit_of(path, name)]++;
 }
 
-static void count_type(PathSurvey *survey, Path *path, TypeId type) {
-    for (uint32_t i = 0; i < path->types.count; i++) {
-        if (path->types.items[i].key == type) {
-            path->types.items[i].value++;
-            return;
-        }
-    }
-    if (type != TOP_TYPE && path->types.count < TYPES_PER_PATH) {
-        vector_push(survey->arena, &path->types, (Pair){type, 1});
-    }
-}
-
 static void survey_parts(PathSurvey *survey, const Heap *heap, Address term, uint32_t parent,
                          uint32_t length) {
     const Address header = heap_resolve(heap, term);
@@ -99,9 +84,7 @@ static void survey_parts(PathSurvey *survey, const Heap *heap, Address term, uin
         const uint32_t number = *known;
         Path *path = &survey->paths.items[number];
         const Cell value = heap_value(heap, header + i);
-        if (is_node && cell_tag(value) != CELL_HIDDEN) {
-            count_type(survey, path, cell_type(survey->types, value));
-        } else if (heap_name(heap, header + i) != NO_SYMBOL) {
+        if (survey->types == NULL && heap_name(heap, header + i) != NO_SYMBOL) {
             count_name(path, heap_name(heap, header + i));
         }
         path->label_count += cell_tag(value) == CELL_LABEL;
@@ -114,20 +97,7 @@ static void survey_parts(PathSurvey *survey, const Heap *heap, Address term, uin
 void path_survey_add(PathSurvey *survey, const Heap *heap, Address term, bool is_daughter) {
     survey->parts_left = PARTS_PER_TERM;
     survey->is_daughter = is_daughter;
-    if (survey->types != NULL) {
-        count_type(survey, survey->paths.items, heap_type(heap, term));
-    }
     survey_parts(survey, heap, term, 0, 0);
-}
-
-/* How many pairs of the values at a path have one of the type `own`, and clash. */
-static uint64_t count_type_clashes(const Types *types, const Path *path, Pair own) {
-    uint64_t others = 0;
-    for (uint32_t i = 0; i < path->types.count; i++) {
-        const Pair other = path->types.items[i];
-        others += type_meet(types, own.key, other.key) == NONE ? other.value : 0;
-    }
-    return others * own.value;
 }
 
 /* Among all pairs of the terms that were surveyed. */
@@ -138,35 +108,8 @@ static uint64_t count_clashes(const PathSurvey *survey, const Path *path) {
         clashes += seen * path->counts[bit];
         seen += path->counts[bit];
     }
-    for (uint32_t i = 0; i < path->types.count; i++) {
-        clashes += count_type_clashes(survey->types, path, path->types.items[i]);
-    }
+    (void)survey;
     return clashes;
-}
-
-static const uint8_t *make_masks(Arena *arena, const Types *types, const Path *path) {
-    Queued candidates[TYPES_PER_PATH];
-    for (uint32_t i = 0; i < path->types.count; i++) {
-        candidates[i] = (Queued){(double)count_type_clashes(types, path, path->types.items[i]),
-                                 path->types.items[i].key};
-    }
-    queued_sort(candidates, path->types.count);
-    uint8_t *masks = memset(arena_allocate(arena, types->count), 1 << (BITS - 1), types->count);
-    uint8_t bit = 1;
-    for (uint32_t i = 0;
-         i < path->types.count && candidates[i].priority > 0 && bit < 1 << (BITS - 1); i++) {
-        const TypeId chosen = candidates[i].number;
-        if (masks[chosen] != 1 << (BITS - 1)) {
-            continue;
-        }
-        for (TypeId type = 0; type < 64 * types->items[chosen].subtypes.end && type < types->count;
-             type++) {
-            const TypeId bound = type_meet(types, type, chosen);
-            masks[type] = bound == type ? bit : bound != NONE ? masks[type] | bit : masks[type];
-        }
-        bit = (uint8_t)(bit << 1);
-    }
-    return masks;
 }
 
 /* Copies a path and those above it, and returns its number among the copies. */
@@ -214,17 +157,17 @@ QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey) {
     kept[0].slot = kept[0].index_slot = NONE;
     const Queued *best = rank_paths(survey, count_clashes);
     for (uint32_t slot = 0; slot < SLOTS && best[slot].priority > 0; slot++) {
-        Path *path = &kept[keep_path(survey, best[slot].number, copies, kept, &kept_count)];
-        path->slot = slot;
-        if (survey->paths.items[best[slot].number].types.count > 0) {
-            path->masks = make_masks(arena, survey->types, &survey->paths.items[best[slot].number]);
-        }
+        kept[keep_path(survey, best[slot].number, copies, kept, &kept_count)].slot = slot;
     }
     best = rank_paths(survey, count_labels);
     for (uint32_t slot = 0; slot < SIGNATURE_INDICES && best[slot].priority > 0; slot++) {
         kept[keep_path(survey, best[slot].number, copies, kept, &kept_count)].index_slot = slot;
     }
-    return (QuickCheck){arena_copy(arena, kept, kept_count * sizeof *kept)};
+    const unsigned width = survey->types == NULL ? BITS : 2;
+    const uint64_t lowest = UINT64_MAX / ((1U << width) - 1);
+    return (QuickCheck){arena_copy(arena, kept, kept_count * sizeof *kept),
+                        survey->types == NULL ? NULL : type_tests_create(arena, survey->types),
+                        lowest, lowest << (width - 1)};
 }
 
 Signature signature_open(void) {
@@ -235,9 +178,6 @@ Signature signature_open(void) {
 
 static uint8_t allowed_names(const Path *path, const Heap *heap, Address term) {
     const Cell cell = heap->cells.items[term];
-    if (path->masks != NULL) {
-        return path->masks[cell_type(heap->types, cell)];
-    }
     const Cell name = cell_tag(cell) == CELL_HEADER ? heap_value(heap, term + 1) : cell;
     if (cell_tag(name) != CELL_CHOICE) {
         return (uint8_t)(cell_symbol(name) == NO_SYMBOL ? 0xFFU
@@ -295,10 +235,6 @@ static void sign(const Path *paths, const Path *path, const Heap *heap, Address 
     const Cell shape = cells[header];
     if (cell_tag(shape) == CELL_NODE) {
         sign_node(paths, path, heap, header, signature);
-    } else if (cell_tag(shape) == CELL_TYPE &&
-               heap->types->items[cell_payload(shape)].constraint.count > 0) {
-        const Heap constraint = type_constraint(heap->types, cell_payload(shape));
-        sign_node(paths, path, &constraint, CONSTRAINT_ROOT, signature);
     }
     if (cell_tag(shape) != CELL_HEADER) {
         return;
@@ -327,8 +263,13 @@ static void sign(const Path *paths, const Path *path, const Heap *heap, Address 
     }
 }
 
-Signature signature_of(const QuickCheck *check, const Heap *heap, Address term) {
+Signature signature_of(const QuickCheck *check, const Heap *heap, Address term, bool has_labels) {
     Signature signature = signature_open();
-    sign_part(check->paths, check->paths, heap, term, &signature);
+    if (check->tests == NULL || has_labels) {
+        sign_part(check->paths, check->paths, heap, term, &signature);
+    }
+    if (check->tests != NULL) {
+        type_tests_sign(check->tests, heap, term, &signature);
+    }
     return signature;
 }

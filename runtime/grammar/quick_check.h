@@ -5,8 +5,7 @@
  * thousands of indices, so the paths that hold those keep more bits. The choice of paths affects
  * only speed.
  *
- * With types, a bit stands for one of seven types that exclude each other, and the last for all
- * else. A value has the bits of those that it can unify with.
+ * With types, the fields of a signature have two bits each, and type_tests.h fills them.
  */
 #ifndef VLOT_GRAMMAR_QUICK_CHECK_H
 #define VLOT_GRAMMAR_QUICK_CHECK_H
@@ -21,7 +20,9 @@ typedef struct {
 } Signature;
 
 typedef struct {
-    struct Path *paths; /* a tree; the first is the empty path */
+    struct Path *paths;       /* a tree; the first is the empty path */
+    struct TypeTests *tests;  /* NULL without types */
+    uint64_t lowest, highest; /* the first and the last bit of each field */
 } QuickCheck;
 
 typedef struct PathSurvey PathSurvey;
@@ -32,10 +33,19 @@ QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey);
 
 /* The signature of a term that unifies with anything. */
 Signature signature_open(void);
-Signature signature_of(const QuickCheck *check, const Heap *heap, Address term);
+Signature signature_of(const QuickCheck *check, const Heap *heap, Address term, bool has_labels);
 
-static inline bool signatures_agree(const Signature *left, const Signature *right) {
-    const uint64_t low_bits = UINT64_C(0x0101010101010101);
+/* False only if the first term does not subsume the second. */
+static inline bool signature_covers(const Signature *general, const Signature *specific) {
+    uint64_t beyond = 0;
+    for (int i = 0; i < SIGNATURE_WORDS; i++) {
+        beyond |= specific->words[i] & ~general->words[i];
+    }
+    return beyond == 0;
+}
+
+static inline bool signatures_agree(const QuickCheck *check, const Signature *left,
+                                    const Signature *right) {
     unsigned clashes = 0;
     for (int i = 0; i < SIGNATURE_INDICES; i++) {
         clashes |= (unsigned)(left->indices[i] != right->indices[i]) &
@@ -46,20 +56,11 @@ static inline bool signatures_agree(const Signature *left, const Signature *righ
     }
     for (int i = 0; i < SIGNATURE_WORDS; i++) {
         const uint64_t common = left->words[i] & right->words[i];
-        if (((common - low_bits) & ~common & low_bits << 7) != 0) {
-            return false; /* some byte is zero */
+        if (((common - check->lowest) & ~common & check->highest) != 0) {
+            return false; /* some field is zero */
         }
     }
     return true;
-}
-
-/* The number of paths at which the two share no bit. */
-static inline uint32_t count_conflicts(const Signature *left, const Signature *right) {
-    uint32_t count = 0;
-    for (int i = 0; i < 8 * SIGNATURE_WORDS; i++) {
-        count += ((left->words[i / 8] & right->words[i / 8]) >> i % 8 * 8 & 0xFF) == 0;
-    }
-    return count;
 }
 
 #endif

@@ -206,6 +206,12 @@ static Symbol apply_change(Text *scratch, const SpellingChange *change, bool is_
     Context *context = arena_context(scratch->arena);
     const SpellingPattern *from = is_forward ? &change->stem : &change->form;
     const SpellingPattern *to = is_forward ? &change->form : &change->stem;
+    /* Most changes fail on the last byte, unless that stands for a set of letters. */
+    if (from->tail.length > 0 && word.length > 0 &&
+        (unsigned char)from->tail.start[from->tail.length - 1] > MOST_LETTER_SETS &&
+        from->tail.start[from->tail.length - 1] != word.start[word.length - 1]) {
+        return NO_SYMBOL;
+    }
     Fitting fitting = {context, change, .rest = word};
     if (!take_end(&fitting, from->head, false) || !take_end(&fitting, from->tail, true)) {
         return NO_SYMBOL;

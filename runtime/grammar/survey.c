@@ -94,4 +94,7 @@ void choose_quick_check(CompiledGrammar *whole, Arena *arena, Arena *scratch) {
         }
     }
     whole->quick_check = grammar->quick_check = quick_check_choose(arena, survey);
+    if (grammar->store.types != NULL) {
+        learn_type_tests(grammar, arena);
+    }
 }

@@ -25,9 +25,10 @@ static Address find(Heap *heap, Address root, const char *path) {
     return heap_find_path(heap, root, path_of_text(heap->arena, slice_of(path)));
 }
 
-
-/* In an idiom, a relation without a predicate only stands for a quantifier, which is always there. */
-static Numbers list_relations(Arena *arena, Heap *heap, const MrsLayout *layout, Address meaning, bool is_idiom, Symbols *needs) {
+/* In an idiom, a relation without a predicate only stands for a quantifier, which is always there.
+ */
+static Numbers list_relations(Arena *arena, Heap *heap, const MrsLayout *layout, Address meaning,
+                              bool is_idiom, Symbols *needs) {
     Numbers all = {0};
     Numbers relations = {0};
     mrs_read_list(heap, layout, meaning, MRS_RELS, &all);
@@ -39,7 +40,17 @@ static Numbers list_relations(Arena *arena, Heap *heap, const MrsLayout *layout,
             vector_push(arena, needs, mrs_key_of_relation(heap, layout, all.items[i]));
         }
         numbers_append(heap->arena, &relations, &all.items[i],
-                       !is_idiom || (predicate != NONE && heap_value(heap, predicate) != heap_peek(&plain, CONSTRAINT_ROOT, (NumberSlice){&layout->predicate, 1})));
+                       !is_idiom || (predicate != NONE &&
+                                     heap_value(heap, predicate) !=
+                                         heap_peek(&plain, CONSTRAINT_ROOT,
+                                                   (NumberSlice){&layout->predicate, 1})));
+    }
+    /* A predicate that is a type can come about late, so one is needed only for want of a string.
+     */
+    if (needs->count == 0 && relations.count > 0 &&
+        cell_tag(heap_peek(heap, relations.items[0], (NumberSlice){&layout->predicate, 1})) ==
+            CELL_ATOM) {
+        vector_push(arena, needs, mrs_key_of_relation(heap, layout, relations.items[0]));
     }
     if (is_idiom) {
         mrs_read_list(heap, layout, meaning, MRS_HCONS, &relations);
@@ -47,38 +58,50 @@ static Numbers list_relations(Arena *arena, Heap *heap, const MrsLayout *layout,
     return relations;
 }
 
-static void add_pattern(Arena *arena, Describer *describer, const MrsLayout *layout, const Setting *setting, MrsPatterns *all) {
+static void add_pattern(Arena *arena, Describer *describer, const MrsLayout *layout,
+                        const Setting *setting, MrsPatterns *all) {
     Heap *heap = &describer->matcher.heap;
     const bool is_idiom = setting->kind == SETTING_IDIOM;
     StringPatterns strings = {0};
-    const Address root = describe_with_patterns(arena, describer, setting_part(setting, 0), setting->location, &strings);
+    const Address root = describe_with_patterns(arena, describer, setting_part(setting, 0),
+                                                setting->location, &strings);
     if (root == NONE) {
         return;
     }
     const Slice entry = heap_string(heap, find(heap, root, "FLAGS.TRIGGER"));
     if (entry.start == NULL && !is_idiom) {
-        diagnose(describer->context, setting->location, "a trigger rule names its entry at FLAGS.TRIGGER");
+        diagnose(describer->context, setting->location,
+                 "a trigger rule names its entry at FLAGS.TRIGGER");
         return;
     }
-    MrsPattern pattern = {.key = is_idiom ? NO_SYMBOL : mrs_trigger_key(describer->context, symbol_of(describer->context, entry.start))};
-    const Numbers relations = list_relations(arena, heap, layout, find(heap, root, is_idiom ? "INPUT" : "CONTEXT"), is_idiom, &pattern.needs);
+    MrsPattern pattern = {.key = is_idiom
+                                     ? NO_SYMBOL
+                                     : mrs_trigger_key(describer->context,
+                                                       symbol_of(describer->context, entry.start))};
+    const Numbers relations =
+        list_relations(arena, heap, layout, find(heap, root, is_idiom ? "INPUT" : "CONTEXT"),
+                       is_idiom, &pattern.needs);
 
     /* An idiom meets a derivation's own variables, whose types can be below those of any MRS. */
     for (uint32_t is_exact = 0; is_exact <= 1; is_exact++) {
         Numbers values = {0};
-        list_typed_elements(heap, find(heap, root, is_exact ? "FLAGS.EQUAL" : "FLAGS.SUBSUME"), &values);
+        list_typed_elements(heap, find(heap, root, is_exact ? "FLAGS.EQUAL" : "FLAGS.SUBSUME"),
+                            &values);
         for (uint32_t i = 0; i < values.count; i++) {
-            add_test(arena, heap, &pattern, &relations, values.items[i], (RelationTest){.is_exact = is_exact && !is_idiom});
+            add_test(arena, heap, &pattern, &relations, values.items[i],
+                     (RelationTest){.is_exact = is_exact && !is_idiom});
         }
     }
     for (uint32_t i = 0; i < strings.count; i++) {
-        add_test(arena, heap, &pattern, &relations, strings.items[i].address, (RelationTest){.regex = strings.items[i].regex});
+        add_test(arena, heap, &pattern, &relations, strings.items[i].address,
+                 (RelationTest){.regex = strings.items[i].regex});
     }
     pattern.relations = keep_snapshot(arena, heap, &relations);
     vector_push(arena, all, pattern);
 }
 
-const MrsPatterns *mrs_patterns_create(Arena *arena, const Settings *settings, SettingKind kind, ProgramStore *store, const MrsLayout *layout) {
+const MrsPatterns *mrs_patterns_create(Arena *arena, const Settings *settings, SettingKind kind,
+                                       ProgramStore *store, const MrsLayout *layout) {
     if (layout == NULL) {
         return NULL;
     }
@@ -108,7 +131,11 @@ static bool passes(Heap *heap, const RelationTest *test, Address relation) {
     const TypeId type = heap_type(heap, value);
     if (test->regex != NULL) {
         const Slice string = heap_string(heap, value);
-        return regex_next(test->regex, string.start != NULL ? string : symbol_slice(arena_context(heap->arena), heap->types->items[type].name), &(RegexMatch){.count = 0});
+        return regex_next(test->regex,
+                          string.start != NULL ? string
+                                               : symbol_slice(arena_context(heap->arena),
+                                                              heap->types->items[type].name),
+                          &(RegexMatch){.count = 0});
     }
     return test->is_exact ? type == test->type : type_subsumes(heap->types, test->type, type);
 }
@@ -126,24 +153,29 @@ static bool match_from(PatternSearch *search, uint32_t next) {
     for (uint32_t i = 0; i < search->relations->count && !is_found; i++) {
         const Address relation = relations[i];
         spend_work(arena_context(heap->arena), 20);
-        if (relation == NONE || !heaps_may_unify(&wanted, next, heap, relation, &(uint32_t){QUICK_COMPARISONS})) {
+        if (relation == NONE ||
+            !heaps_may_unify(&wanted, next, heap, relation, &(uint32_t){QUICK_COMPARISONS})) {
             continue;
         }
-        search->roots = search->roots != NONE ? search->roots : snapshot_load(heap, pattern->relations);
+        search->roots =
+            search->roots != NONE ? search->roots : snapshot_load(heap, pattern->relations);
         const HeapMark mark = heap_mark(heap);
         is_found = true;
         for (uint32_t j = 0; j < pattern->tests.count && is_found; j++) {
-            is_found = pattern->tests.items[j].relation != next || passes(heap, &pattern->tests.items[j], relation);
+            is_found = pattern->tests.items[j].relation != next ||
+                       passes(heap, &pattern->tests.items[j], relation);
         }
         relations[i] = NONE;
-        is_found = is_found && heap_unify(heap, search->roots + next, relation) && match_from(search, next + 1);
+        is_found = is_found && heap_unify(heap, search->roots + next, relation) &&
+                   match_from(search, next + 1);
         relations[i] = relation;
         heap_undo(heap, mark);
     }
     return is_found;
 }
 
-bool mrs_pattern_matches(Heap *heap, const MrsPattern *pattern, Numbers *relations, uint32_t required) {
+bool mrs_pattern_matches(Heap *heap, const MrsPattern *pattern, Numbers *relations,
+                         uint32_t required) {
     const HeapMark mark = heap_mark(heap);
     const bool matches = match_from(&(PatternSearch){heap, pattern, relations, required, NONE}, 0);
     heap_undo(heap, mark);

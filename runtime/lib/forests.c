@@ -89,8 +89,9 @@ SearchOptions search_options(Vm *vm) {
 }
 
 unsigned filter_named(const char *name) {
-    static const char *const names[] = {"left-corner", "lookahead", "quick-check",
-                                        "relevance",   "index",     "carried"};
+    static const char *const names[] = {"left-corner", "lookahead",  "quick-check",
+                                        "relevance",   "index",      "carried",
+                                        "memo",        "postponing", "subsumption"};
     for (unsigned i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(name, names[i]) == 0) {
             return 1U << i;
@@ -270,8 +271,10 @@ static Value left_out(const Call *call) {
 static const BuiltinDefinition definitions[] = {
     {"%known(value)", known, NULL, PURE},
     {"parse(grammar, sentence, quiet?, start?)", parse,
-     "The forest of a sentence, given as text or as a list of exact tokens; or of all the paths of a lattice, or "
-     "the texts of a forest. It warns of unknown words, and of marks that it leaves out, unless quiet.",
+     "The forest of a sentence, given as text or as a list of exact tokens; or of all the paths of "
+     "a lattice, or "
+     "the texts of a forest. It warns of unknown words, and of marks that it leaves out, unless "
+     "quiet.",
      PURE},
     {"generate(grammar, meaning?, words?, quiet?, beam?, optional?, start?)", generate,
      "The forest of all that says a meaning, or of all the grammatical orders of some words. A "
@@ -286,7 +289,9 @@ static const BuiltinDefinition definitions[] = {
     {"unknown(forest)", unknown, "The input's words or predicates that the grammar does not have.",
      PURE},
     {"left_out(forest)", left_out,
-     "The input's punctuation `marks` that were passed over because the grammar lacks them, and a `message` on that; or nil.", PURE},
+     "The input's punctuation `marks` that were passed over because the grammar lacks them, and a "
+     "`message` on that; or nil.",
+     PURE},
     {"obstacles(forest)", obstacles,
      "Messages that say why a forest is empty, where that is known.", PURE},
 };

@@ -36,6 +36,10 @@ static inline bool heap_was_reached(const Heap *heap, Address address) {
 /* Copies a snapshot onto the heap. Returns the address of the first root; the others follow it. */
 Address snapshot_load(Heap *heap, NumberSlice snapshot);
 
+/* In subsumption.c, for two typed terms that have no other roots beside them. It clears the heap.
+ */
+bool snapshot_subsumes(Heap *heap, NumberSlice general, NumberSlice specific);
+
 /* Lists the variables, choices, labels and headers in the terms, each once, in order. */
 void heap_list_parts(Heap *heap, const Address *roots, uint32_t count, Numbers *parts);
 

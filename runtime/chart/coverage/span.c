@@ -55,7 +55,7 @@ static bool list_words(Chart *chart, Index *endings) {
         } else {
             vector_push(chart->arena, &pairs, (Pair){arc->to, i});
             vector_push(chart->arena, &chart->vertices[arc->from].next_words,
-                        chart->combiner->states.items[state].key);
+                        chart->combiner->memo->states.items[state].key);
         }
     }
     *endings = index_build(chart->arena, &pairs, lattice->finals.count);
@@ -67,7 +67,8 @@ static void select_idioms_of_words(Chart *chart) {
     Table predicates = {.arena = chart->arena};
     for (uint32_t i = 0; i < chart->lattice->arcs.count; i++) {
         const YieldToken label = chart->lattice->arcs.items[i].label;
-        const KeyId key = label == EMPTY_LABEL ? KEY_ANY : name_use(grammar, token_value(label)).word_key;
+        const KeyId key =
+            label == EMPTY_LABEL ? KEY_ANY : name_use(grammar, token_value(label)).word_key;
         const NumberSlice steps = index_get(&grammar->first_dotted, key == KEY_ANY ? NONE : key);
         for (uint32_t j = 0; j < steps.count; j++) {
             const NumberSlice rules = index_get(&grammar->completions, steps.items[j]);
@@ -92,7 +93,8 @@ void span_fill(Chart *chart) {
         return;
     }
     if (grammar->idioms != NULL) {
- select_idioms_of_words(chart); }
+        select_idioms_of_words(chart);
+    }
     Numbers stack = {0};
     vector_push(chart->arena, &chart->wanted_keys, grammar->dotted_rules.items[DOTTED_GOAL].key);
     for (VertexId at = 0; at < chart->lattice->finals.count; at++) {
@@ -175,7 +177,7 @@ void chart_find_fragments(Chart *chart, Arena *arena) {
         if (item == NULL || !item->group->is_passive || item->extent.rest != EMPTY_COVERAGE) {
             continue;
         }
-        const KeyId key = chart->combiner->states.items[item->group->state].key;
+        const KeyId key = chart->combiner->memo->states.items[item->group->state].key;
         const uint32_t from = position_of(chart, item->extent.from);
         const bool is_inside =
             item->extent.from > 0 && position_of(chart, item->extent.from - 1) == from;

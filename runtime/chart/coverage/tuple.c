@@ -56,7 +56,7 @@ static bool arrange(Chart *chart, YieldId number, const NumberSlice *tails, Exte
 
 static bool join(Chart *chart, ExpectationId expectation, const Extent *left, const Extent *right,
                  Extent *joined) {
-    const DottedId dotted = chart->combiner->expectations.items[expectation].dotted;
+    const DottedId dotted = chart->combiner->memo->expectations.items[expectation].dotted;
     const YieldId yield = chart->grammar->dotted_rules.items[dotted].yield;
     return yield == CONCATENATION ||
            arrange(chart, yield,
