@@ -61,6 +61,7 @@ libcore_la_SOURCES = \
 	lang/delphin/files.c \
 	lang/delphin/options.c \
 	lang/delphin/repp.c \
+	lang/delphin/semi.c \
 	lang/delphin/tdl.h \
 	lang/delphin/terms.c \
 	lang/delphin/vpm.c \
@@ -163,6 +164,7 @@ libcore_la_SOURCES = \
 	runtime/chart/memo.c \
 	runtime/chart/mending.c \
 	runtime/chart/mrs.h \
+	runtime/chart/mrs_generic.c \
 	runtime/chart/mrs_input.c \
 	runtime/chart/mrs_lists.c \
 	runtime/chart/mrs_pending.c \

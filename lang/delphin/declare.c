@@ -14,7 +14,6 @@ typedef struct {
     bool has_orthography;    /* all its features exist */
     Symbol daughters;        /* the feature */
     Numbers elements;
-    Symbols generic_names;
 } Declarer;
 
 static const char *advise_on_name(const Tdl *tdl, Symbol name, Status status) {
@@ -75,12 +74,12 @@ static void declare_types(Tdl *tdl) {
         }
         if (own->status == STATUS_TYPE && own->name != tdl->top) {
             check_type(tdl, &missing, own->name, own->location);
-            grammar_add_type(tdl->grammar,
-                             &(TypeDeclaration){own->name,
-                                                own->term != NULL
-                                                    ? own->term
-                                                    : &(Term){TERM_VARIABLE, 0, NO_SYMBOL, 1},
-                                                NULL, own->location, true, .is_faulty = own->term == NULL});
+            grammar_add_type(
+                tdl->grammar,
+                &(TypeDeclaration){own->name,
+                                   own->term != NULL ? own->term
+                                                     : &(Term){TERM_VARIABLE, 0, NO_SYMBOL, 1},
+                                   NULL, own->location, true, .is_faulty = own->term == NULL});
         } else if (own->is_addendum) {
             diagnose(tdl->context, own->location, "only a type can be added to with :+");
         }
@@ -151,7 +150,6 @@ static void declare_entry(Declarer *declarer, const Definition *definition) {
                                  {TERM_CONSTANT, 0, SYMBOL_ANY_WORD, 1},
                                  {TERM_ARGUMENTS, 0, NO_SYMBOL, 2},
                                  {TERM_VARIABLE, 0, symbol_of(tdl->context, "word'"), 1}});
-        vector_push(tdl->scratch, &declarer->generic_names, definition->name);
     } else if (!declarer->has_orthography || !add_words(declarer, definition)) {
         return;
     }
@@ -372,10 +370,6 @@ static void declare_instances(Tdl *tdl, ProgramStore *store) {
             own->term = NULL;
         }
         declare_instance(&declarer, own);
-    }
-    if (declarer.generic_names.count > 0) {
-        tdl_set(tdl, SETTING_PARSE_ONLY, tdl->grammar->location, declarer.generic_names.items,
-                declarer.generic_names.count);
     }
     declare_roots(&declarer);
 }

@@ -213,7 +213,7 @@ static bool read_definition(FileReader *reader) {
     tdl_skip_space(cursor);
     definition.affix = *cursor->at == '%' ? cursor_location(cursor) : NOWHERE;
     if (has_sign && (*cursor->at != '%' || tdl_read_affix(reader->tdl, cursor, NO_SYMBOL))) {
-        definition.term = tdl_read_body(reader->tdl, cursor, definition.status);
+        definition.term = tdl_read_body(reader->tdl, cursor);
     }
     add_definition(reader->tdl, definition);
     return definition.term != NULL;

@@ -116,12 +116,54 @@ void tdl_declare_meanings(Tdl *tdl) {
         "right",
         tdl_option_path(tdl, "icons-right", ""),
         "top",
-        tdl_is_enabled(tdl, "invent-ltop") ? type_option(tdl, "top-hcons-type", "") : "none",
+        tdl_option(tdl, "invent-ltop") == NULL || tdl_is_enabled(tdl, "invent-ltop")
+            ? type_option(tdl, "top-hcons-type", "")
+            : "none",
         "hide",
         join_features(tdl, "mrs-deleted-roles", " ", 0, ""),
     };
     if (path != NULL) {
         set_features(tdl, SETTING_MRS, parts, COUNT_OF(parts), path);
+    }
+}
+
+static const char *feature_if_declared(const Tdl *tdl, const char *name) {
+    return feature_introducer(tdl->grammar->ready_types, symbol_of(tdl->context, name)) != TOP_TYPE
+               ? name
+               : "";
+}
+
+/* Generation uses only the generic entries that the configuration lists. */
+static void declare_generics(Tdl *tdl) {
+    const Option *options[] = {tdl_option(tdl, "generic-les-for-semantic-index"),
+                               tdl_option(tdl, "generic-les-by-part-of-speech")};
+    Symbols listed = {0};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        for (uint32_t j = 0; options[i] != NULL && j < options[i]->values.count; j++) {
+            Slice rest = symbol_slice(tdl->context, options[i]->values.items[j]);
+            Slice word = rest;
+            slice_next_word(&rest, &word);
+            const Definition *entry =
+                tdl_find(tdl, symbol_intern(tdl->context, word.start, word.length), false);
+            numbers_append(tdl->scratch, &listed, entry == NULL ? NULL : &entry->name,
+                           entry != NULL);
+            if (entry != NULL && slice_next_word(&rest, &word)) {
+                const Symbol parts[] = {
+                    entry->name,
+                    symbol_of(tdl->context, format_string(tdl->scratch, "^_([^_]+)_\\Q%.*s\\E(_|$)",
+                                                          (int)word.length, word.start))};
+                tdl_set(tdl, SETTING_GENERIC, options[i]->location, parts, COUNT_OF(parts));
+            }
+        }
+    }
+    Symbols others = {0};
+    for (const Definition *own = tdl->definitions.items;
+         own < tdl->definitions.items + tdl->definitions.count; own++) {
+        numbers_append(tdl->scratch, &others, &own->name,
+                       own->status == STATUS_GENERIC_ENTRY && !numbers_contain(&listed, own->name));
+    }
+    if (others.count > 0) {
+        tdl_set(tdl, SETTING_PARSE_ONLY, tdl->grammar->location, others.items, others.count);
     }
 }
 
@@ -153,6 +195,10 @@ static void declare_tokens(Tdl *tdl) {
         tdl_option_path(tdl, "orth-path", ""),
         "tagger",
         tagger == NULL ? "" : symbol_text(tdl->context, tagger->values.items[0]),
+        "constant",
+        feature_if_declared(tdl, "+CARG"),
+        "predicate",
+        feature_if_declared(tdl, "+PRED"),
         "context",
         tdl_option_path(tdl, "lattice-mapping-context-path", ""),
         "input",
@@ -164,6 +210,7 @@ static void declare_tokens(Tdl *tdl) {
     };
     if (tdl_is_enabled(tdl, "token-mapping")) {
         set_features(tdl, SETTING_TOKENS, parts, COUNT_OF(parts), tdl_option(tdl, "token-mapping"));
+        declare_generics(tdl);
         /* ACE joins these in every grammar, but only a mapping of tokens can take them apart again.
          */
         const Symbol joins[] = {symbol_of(tdl->context, "(-) | (')"),
@@ -287,6 +334,7 @@ void tdl_declare_options(Tdl *tdl) {
     declare_tokens(tdl);
     read_files(tdl, "preprocessor", tdl_read_repp);
     read_files(tdl, "variable-property-mapping", tdl_read_vpm);
+    read_files(tdl, "semantic-interface-2016", tdl_read_semi);
     read_files(tdl, "irregular-forms", tdl_read_irregular_forms);
     read_files(tdl, "generation-ignore-lexemes", read_ignored);
     read_files(tdl, "generation-ignore-rules", read_ignored);

@@ -78,7 +78,7 @@ bool tdl_expected(TextCursor *cursor,
 Symbol tdl_feature_name(Context *context, Symbol name);
 
 /* Reads what follows `:=`, up to the final dot. Returns NULL after a diagnosis. */
-const Term *tdl_read_body(Tdl *tdl, TextCursor *cursor, Status status);
+const Term *tdl_read_body(Tdl *tdl, TextCursor *cursor);
 
 /* In files.c. The second returns NULL after a diagnosis; the path is beside the location's file. */
 void tdl_read_configuration(Tdl *tdl, const Source *source);
@@ -108,6 +108,7 @@ bool tdl_read_affix(Tdl *tdl, TextCursor *cursor, Symbol rule);
 void tdl_read_irregular_forms(Tdl *tdl, const Source *source);
 
 void tdl_read_repp(Tdl *tdl, const Source *source);
+void tdl_read_semi(Tdl *tdl, const Source *source);
 void tdl_read_vpm(Tdl *tdl, const Source *source);
 
 static inline Location location_in(const Source *source, const char *at) {

@@ -8,7 +8,6 @@ typedef struct {
     const Tdl *tdl;
     TextCursor *cursor;
     TermBuilder *builder;
-    Status status;
     uint32_t depth, diff_lists;
     const char *last_end;   /* of the last term that was read */
     const char *odd_string; /* where one began that ran over a line's end or into a name, or NULL */
@@ -304,10 +303,6 @@ static bool add_whole_regex(BodyReader *reader, Symbol written) {
 }
 
 static bool add_string(BodyReader *reader, Symbol string) {
-    const char *text = symbol_text(reader->tdl->context, string);
-    if (reader->status >= STATUS_TRIGGER && text[0] == '~') {
-        return add_regex(reader, symbol_of(reader->tdl->context, text + 1));
-    }
     term_add(reader->builder, &(Term){TERM_CONSTANT, TERM_CLOSED, string, 1});
     return string != NO_SYMBOL || tdl_expected(reader->cursor, "a name");
 }
@@ -367,8 +362,8 @@ static bool read_conjunction(BodyReader *reader) {
     return is_read;
 }
 
-const Term *tdl_read_body(Tdl *tdl, TextCursor *cursor, Status status) {
-    BodyReader reader = {tdl, cursor, &tdl->builder, .status = status};
+const Term *tdl_read_body(Tdl *tdl, TextCursor *cursor) {
+    BodyReader reader = {tdl, cursor, .builder = &tdl->builder};
     tdl->builder.count = 0;
     tdl_skip_space(cursor);
     const char *start = cursor->at;

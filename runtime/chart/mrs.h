@@ -77,6 +77,11 @@ bool mrs_wants_constraint(Combiner *combiner, Address node, Numbers *earlier);
 enum { MOST_ICONS = 28 };
 bool mrs_has_constraints(Combiner *combiner, Numbers *nodes);
 
+/* In mrs_generic.c, for a grammar with tokens. The second tests an open entry's own relations. */
+struct Chart;
+void add_generic_words(struct Chart *chart);
+bool generic_entry_fits(Combiner *combiner, const Rule *entry, NumberSlice relations);
+
 /* In mrs_lists.c: hides the members of the mother's lists. */
 void mrs_summarise_lists(Combiner *combiner);
 

@@ -51,7 +51,7 @@ static void add_variable(MrsPreparer *preparer, const Term *member) {
         }
     }
     const MrsVariable inner =
-        map_properties(preparer->arena, &layout->properties, heap->types, &variable.given, false);
+        map_properties(preparer->arena, layout, heap->types, &variable.given, false);
     const TypeId sort =
         type_meet(heap->types, layout->variable, type_named(heap->types, inner.sort));
     heap_clear(heap);
@@ -91,15 +91,20 @@ static bool is_as_written(const MrsPreparer *preparer, const Term *relation) {
            mrs_predicate_key(preparer->context, name);
 }
 
+/* The name with `_rel` after it, or NO_SYMBOL if the grammar has nothing of that name. */
+static Symbol find_with_ending(const MrsPreparer *preparer, Symbol name) {
+    const char *longer =
+        format_string(preparer->arena, "%s_rel", symbol_text(preparer->context, name));
+    return symbol_find(preparer->context, longer, strlen(longer));
+}
+
 static TypeId predicate_type(const MrsPreparer *preparer, const Term *relation) {
     if (relation[1].flags == TERM_CLOSED && is_as_written(preparer, relation)) {
         return TOP_TYPE;
     }
     const Symbol key = mrs_predicate_key(preparer->context, term_name(relation));
     const Types *types = preparer->heap.types;
-    const char *longer =
-        format_string(preparer->arena, "%s_rel", symbol_text(preparer->context, key));
-    const TypeId type = type_named(types, symbol_find(preparer->context, longer, strlen(longer)));
+    const TypeId type = type_named(types, find_with_ending(preparer, key));
     const TypeId introducer = feature_introducer(types, preparer->layout->predicate);
     const Heap constraint = type_constraint(types, introducer);
     const TypeId own = type != TOP_TYPE ? type : type_named(types, key);
@@ -155,6 +160,10 @@ static void add_relation(MrsPreparer *preparer, const Term *relation) {
                           mrs_predicate_key(preparer->context, types->items[type].name));
         }
     }
+    const NumberSlice below = index_get(&preparer->layout->subnames, key);
+    for (uint32_t i = 0; i < below.count; i++) {
+        term_add_leaf(&preparer->bag, TERM_CONSTANT, below.items[i]);
+    }
     close_related(preparer, member, related);
     *table_at(&preparer->input->predicate_types, key, flags) = own;
     preparer->input->relation_count++;
@@ -164,10 +173,12 @@ static Address build_relation(MrsPreparer *preparer, const Term *relation) {
     Heap *heap = &preparer->heap;
     const Address node = heap_add_variable(heap);
     const TypeId type = predicate_type(preparer, relation);
+    const Symbol written = symbol_in_lower_case(preparer->context, term_name(relation));
+    const Symbol longer = find_with_ending(preparer, written);
     const Term name = {TERM_CONSTANT, type == TOP_TYPE ? TERM_CLOSED : 0,
-                       type == TOP_TYPE
-                           ? symbol_in_lower_case(preparer->context, term_name(relation))
-                           : heap->types->items[type].name,
+                       type != TOP_TYPE      ? heap->types->items[type].name
+                       : longer != NO_SYMBOL ? longer
+                                             : written,
                        1};
     mrs_unify_value(heap, preparer->input,
                     heap_require_feature(heap, node, preparer->layout->predicate), &name);
@@ -193,11 +204,11 @@ static void add_triggered(MrsPreparer *preparer) {
             vector_push(preparer->arena, &relations, relation);
         }
     }
-for (uint32_t i = 0; i < triggers->count; i++) {
-if (mrs_pattern_matches(heap, &triggers->items[i], &relations, NONE)) {
-term_add_leaf(&preparer->bag, TERM_CONSTANT, triggers->items[i].key);
-}
-}
+    for (uint32_t i = 0; i < triggers->count; i++) {
+        if (mrs_pattern_matches(heap, &triggers->items[i], &relations, NONE)) {
+            term_add_leaf(&preparer->bag, TERM_CONSTANT, triggers->items[i].key);
+        }
+    }
 }
 
 /* Where the grammar's own LTOP stands below a new top, the constraint between them is no member. */

@@ -39,7 +39,7 @@ static void add_properties(Heap *heap, Address value, Text *path, uint32_t depth
 MrsVariable mrs_read_variable(Heap *heap, const MrsLayout *layout, Address variable) {
     MrsVariable inner = {name_of_value(heap, variable), {0}};
     add_properties(heap, variable, &(Text){.arena = heap->arena}, 0, &inner.properties);
-    return map_properties(heap->arena, &layout->properties, heap->types, &inner, true);
+    return map_properties(heap->arena, layout, heap->types, &inner, true);
 }
 
 typedef struct {
@@ -134,7 +134,10 @@ static void add_relation(MrsReading *reading, Address relation) {
     const Slice from = heap_string(heap, heap_find_feature(heap, relation, layout->from));
     const Slice to = heap_string(heap, heap_find_feature(heap, relation, layout->to));
     const uint32_t mark = term_open(&reading->members, TERM_STRUCTURE, NO_SYMBOL);
-    const Term name = constant_at(reading, predicate == NONE ? relation : predicate);
+    Term name = constant_at(reading, predicate == NONE ? relation : predicate);
+    if (has_interface(layout)) {
+        name = (Term){TERM_CONSTANT, 0, mrs_predicate_key(reading->context, name.symbol), 1};
+    }
     term_add(&reading->members, &name);
     if (from.start != NULL && to.start != NULL) {
         add_role(reading, SYMBOL_SPAN,

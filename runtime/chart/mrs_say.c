@@ -41,7 +41,10 @@ static bool match_relation(Combiner *combiner, Address relation, const Term *mem
                           ? heap->types->items[wanted].leaf
                           : make_cell(CELL_ATOM, string_symbol(combiner->context, heap->types,
                                                                term_name(member)));
-    return (is_same_string || mrs_expect_constant(combiner, predicate, cell)) &&
+    const bool is_below =
+        slice_contains(index_get(&combiner->grammar->mrs->subnames, term_name(member)),
+                       mrs_key_of_relation(heap, combiner->grammar->mrs, relation));
+    return (is_same_string || is_below || mrs_expect_constant(combiner, predicate, cell)) &&
            match_roles(combiner, relation, member);
 }
 
@@ -190,7 +193,11 @@ void mrs_say(Combiner *combiner, Address own_lists) {
     const bool is_untriggered = rule->declaration->is_entry && !rule->is_helper &&
                                 ends[MRS_RELS] == 0 &&
                                 input_mentions(combiner->input, rule->rarest_symbol).count == 0;
-    if (!is_untriggered) {
+    const bool is_generic =
+        combiner->grammar->mapping != NULL && open_word(rule->declaration->daughters) != NULL;
+    if (!is_untriggered &&
+        (!is_generic || generic_entry_fits(combiner, rule->declaration,
+                                           (NumberSlice){own->items, ends[MRS_RELS]}))) {
         say_rest(combiner, ends[MRS_RELS]);
     }
 }

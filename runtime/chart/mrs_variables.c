@@ -23,27 +23,29 @@ static bool list_values(Heap *heap, Address address, uint32_t levels_left, Numbe
 }
 
 /* The sorts of MRS, for a grammar that does not have them as types. */
-static bool sort_subsumes(const Context *context, const Types *types, Symbol general,
-                          Symbol specific) {
+static bool sort_subsumes(const Context *context, const MrsLayout *layout, const Types *types,
+                          Symbol general, Symbol specific) {
     const char *above = symbol_text(context, general);
     const char *below = symbol_text(context, specific);
     const char *letters = strcmp(above, "i") == 0 ? "ex" : strcmp(above, "p") == 0 ? "hx" : "";
-    return name_subsumes(types, general, specific) || strcmp(above, "u") == 0 ||
+    return name_subsumes(layout, types, general, specific) || strcmp(above, "u") == 0 ||
            (strlen(below) == 1 && strchr(letters, below[0]) != NULL);
 }
 
-static bool variable_subsumes(const Heap *heap, const MrsVariable *general,
+static bool variable_subsumes(const Heap *heap, const MrsLayout *layout, const MrsVariable *general,
                               const MrsVariable *specific) {
     uint32_t found = 0;
     for (uint32_t i = 0; i < general->properties.count; i++) {
         for (uint32_t j = 0; j < specific->properties.count; j++) {
             const Pair wanted = general->properties.items[i];
             const Pair own = specific->properties.items[j];
-            found += wanted.key == own.key && name_subsumes(heap->types, wanted.value, own.value);
+            found += wanted.key == own.key &&
+                     name_subsumes(layout, heap->types, wanted.value, own.value);
         }
     }
     return found >= general->properties.count &&
-           sort_subsumes(arena_context(heap->arena), heap->types, general->sort, specific->sort);
+           sort_subsumes(arena_context(heap->arena), layout, heap->types, general->sort,
+                         specific->sort);
 }
 
 static VariableMatch compare(Combiner *combiner, Address node, const InputVariable *variable) {
@@ -54,9 +56,10 @@ static VariableMatch compare(Combiner *combiner, Address node, const InputVariab
     const bool is_compatible = heap_unify(heap, node, snapshot_load(heap, variable->snapshot));
     heap_undo(heap, mark);
     heap->doubts = doubts;
-    return !is_compatible                                    ? VARIABLE_CLASHES
-           : variable_subsumes(heap, &variable->given, &own) ? VARIABLE_FITS
-                                                             : VARIABLE_WAITS;
+    return !is_compatible ? VARIABLE_CLASHES
+           : variable_subsumes(heap, combiner->grammar->mrs, &variable->given, &own)
+               ? VARIABLE_FITS
+               : VARIABLE_WAITS;
 }
 
 /* The label's feature is a node's first, so the node itself, or what replaced it, is just before.

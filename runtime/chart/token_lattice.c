@@ -1,9 +1,9 @@
 /* Makes the lattice of a sentence's tokens, with their structures where the grammar wants them. */
 #include "runtime/base/diagnostic.h"
 #include "runtime/base/queue.h"
+#include "runtime/chart/tokens.h"
 #include "runtime/grammar/lattice_mapping.h"
 #include "runtime/grammar/tagger.h"
-#include "runtime/chart/tokens.h"
 #include "runtime/term/snapshot.h"
 
 /* An empty path is one that the grammar has not set. */
@@ -44,11 +44,18 @@ static Address add_optional(Heap *heap, const ChartMapping *mapping, Symbol text
     return list;
 }
 
+static _Noreturn void refuse_paths(const Heap *heap, const CompiledGrammar *grammar) {
+    fail(arena_context(heap->arena), FAILURE_ERROR,
+         last_setting(&grammar->source->settings, SETTING_TOKENS)->location,
+         "the type of tokens does not have these paths, or they cannot hold strings and lists");
+}
+
 static NumberSlice token_structure(Heap *heap, const CompiledGrammar *grammar, TextToken token,
                                    uint32_t number, Symbol tag) {
     const ChartMapping *mapping = grammar->mapping;
-    const Symbol certain = tag == NO_SYMBOL ? NO_SYMBOL : symbol_of(arena_context(heap->arena), "1.0");
-heap_clear(heap);
+    const Symbol certain =
+        tag == NO_SYMBOL ? NO_SYMBOL : symbol_of(arena_context(heap->arena), "1.0");
+    heap_clear(heap);
     Address root = heap_add_type(heap, mapping->token);
     if (!put_value(heap, root, mapping->form, add_string(heap, token.word)) ||
         !put_value(heap, root, mapping->from, add_number(heap, token.from)) ||
@@ -56,9 +63,17 @@ heap_clear(heap);
         !put_value(heap, root, mapping->tags, add_optional(heap, mapping, tag)) ||
         !put_value(heap, root, mapping->probabilities, add_optional(heap, mapping, certain)) ||
         !put_id(heap, root, mapping->id, number)) {
-        fail(arena_context(heap->arena), FAILURE_ERROR,
-             last_setting(&grammar->source->settings, SETTING_TOKENS)->location,
-             "the type of tokens does not have these paths, or they cannot hold strings and lists");
+        refuse_paths(heap, grammar);
+    }
+    return keep_snapshot(heap->arena, heap, &(Numbers){&root, 1, 1});
+}
+
+NumberSlice token_with_value(Heap *heap, const CompiledGrammar *grammar, Symbol form,
+                             NumberSlice path, Symbol value) {
+    Address root = heap_add_type(heap, grammar->mapping->token);
+    if (!put_value(heap, root, grammar->mapping->form, add_string(heap, form)) ||
+        !put_value(heap, root, path, add_string(heap, value))) {
+        refuse_paths(heap, grammar);
     }
     return keep_snapshot(heap->arena, heap, &(Numbers){&root, 1, 1});
 }
@@ -132,13 +147,17 @@ InputLattice lattice_of_tokens(Arena *arena, const CompiledGrammar *grammar,
     }
     MappedLattice mapped = {heap_create(arena, &grammar->store.choices, grammar->store.types),
                             .end = tokens->count};
-    const Symbol *tags = grammar->mapping->tagger == NULL ? NULL : tag_tokens(arena, grammar->mapping->tagger, tokens);
+    const Symbol *tags = grammar->mapping->tagger == NULL
+                             ? NULL
+                             : tag_tokens(arena, grammar->mapping->tagger, tokens);
     for (uint32_t i = 0; i <= tokens->count; i++) {
         vector_push(arena, &mapped.places, i);
     }
     for (uint32_t i = 0; i < tokens->count; i++) {
-        const MappedItem item = {
-            i, i + 1, token_structure(&mapped.heap, grammar, tokens->items[i], i, tags == NULL ? NO_SYMBOL : tags[i]), false};
+        const MappedItem item = {i, i + 1,
+                                 token_structure(&mapped.heap, grammar, tokens->items[i], i,
+                                                 tags == NULL ? NO_SYMBOL : tags[i]),
+                                 false};
         vector_push(arena, &mapped.items, item);
     }
     map_lattice(&mapped, &grammar->mapping->token_rules);

@@ -31,6 +31,10 @@ Tokenisations list_tokenisations(Arena *arena, const CompiledGrammar *grammar, c
 InputLattice lattice_of_tokens(Arena *arena, const CompiledGrammar *grammar,
                                const TextTokens *tokens);
 
+/* The structure of a token that has just its form, and one other string. */
+NumberSlice token_with_value(Heap *heap, const CompiledGrammar *grammar, Symbol form,
+                             NumberSlice path, Symbol value);
+
 /* The value that an entry has for the tokens with these structures, as a snapshot. */
 NumberSlice entry_tokens(Arena *arena, Heap *heap, const CompiledGrammar *grammar,
                          const NumberSlice *structures, uint32_t count);

@@ -32,8 +32,10 @@ static uint32_t read_item(const MappingRule *rule, const char **at) {
     char *after = NULL;
     const unsigned long number = strtoul(*at + 1, &after, 10);
     const uint32_t first = kind == 'I' ? 0 : kind == 'C' ? rule->first_context : rule->first_output;
-    const uint32_t end = kind == 'I' ? rule->first_context : kind == 'C' ? rule->first_output : rule->item_count;
-*at = after + strspn(after, " ");
+    const uint32_t end = kind == 'I'   ? rule->first_context
+                         : kind == 'C' ? rule->first_output
+                                       : rule->item_count;
+    *at = after + strspn(after, " ");
     return number >= 1 && number <= end - first ? first + (uint32_t)number - 1 : NONE;
 }
 
@@ -118,9 +120,11 @@ static void add_tests(MappingReader *reader, uint32_t pattern) {
     MappingRule *rule = &reader->rule;
     Symbols path = {0};
     for (uint32_t item = 0; item < rule->first_output; item++) {
-        if (find_path(heap, reader->roots.items[item], rule->patterns.items[pattern].address, &path)) {
+        if (find_path(heap, reader->roots.items[item], rule->patterns.items[pattern].address,
+                      &path)) {
             const Symbol *kept = arena_copy(reader->arena, path.items, path.count * sizeof *kept);
-            vector_push(reader->arena, &rule->tests, (PatternTest){item, pattern, {kept, path.count}});
+            vector_push(reader->arena, &rule->tests,
+                        (PatternTest){item, pattern, {kept, path.count}});
         }
     }
 }
@@ -140,7 +144,7 @@ static void add_rule(MappingReader *reader, const Setting *setting, MappingRules
     list_typed_elements(heap, find_part(reader, root, "input", "+INPUT"), &reader->roots);
     rule->first_context = reader->roots.count;
     list_typed_elements(heap, find_part(reader, root, "context", "+CONTEXT"), &reader->roots);
-rule->first_output = reader->roots.count;
+    rule->first_output = reader->roots.count;
     list_typed_elements(heap, find_part(reader, root, "output", "+OUTPUT"), &reader->roots);
     rule->item_count = reader->roots.count;
     const char *positions =
@@ -163,9 +167,9 @@ rule->first_output = reader->roots.count;
     for (uint32_t i = 0; i < rule->patterns.count; i++) {
         vector_push(heap->arena, &reader->roots, rule->patterns.items[i].address);
         if (rule->patterns.items[i].regex != NULL) {
-add_tests(reader, i);
-} else if (!read_template(reader, i)) {
-diagnose(context, setting->location,
+            add_tests(reader, i);
+        } else if (!read_template(reader, i)) {
+            diagnose(context, setting->location,
                      "in \"%s\", a ${...} must name a regular expression's item, path and group, "
                      "as in ${I1:+FORM:1}",
                      symbol_text(context, rule->patterns.items[i].text));
@@ -174,7 +178,9 @@ diagnose(context, setting->location,
     }
     const Slice jump = heap_string(heap, find_part(reader, root, "jump", "+JUMP"));
     rule->jump = jump.length == 0 ? NO_SYMBOL : symbol_of(context, jump.start);
-    rule->name = term_child_count(term_arguments(setting->term)) > 1 ? setting_part(setting, 1)->symbol : NO_SYMBOL;
+    rule->name = term_child_count(term_arguments(setting->term)) > 1
+                     ? setting_part(setting, 1)->symbol
+                     : NO_SYMBOL;
     rule->snapshot = keep_snapshot(reader->arena, heap, &reader->roots);
     vector_push(reader->arena, rules, *rule);
 }
@@ -188,7 +194,8 @@ const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
     }
     check_setting_features(
         context, own,
-        " type null form id from to tags probabilities list last word tagger context input " "output position jump ");
+        " type null form id from to tags probabilities list last word tagger context input "
+        "output position jump constant predicate ");
     const NumberSlice list = setting_path(arena, own, "list", "TOKENS.+LIST");
     const NumberSlice last = setting_path(arena, own, "last", "TOKENS.+LAST");
     const TypeId token = type_named(store->types, setting_symbol(context, own, "type", "token"));
@@ -210,6 +217,8 @@ const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
         .tags = setting_path(arena, own, "tags", ""),
         .probabilities = setting_path(arena, own, "probabilities", ""),
         .word = setting_path(arena, own, "word", "STEM"),
+        .constant = setting_path(arena, own, "constant", ""),
+        .predicate = setting_path(arena, own, "predicate", ""),
         .entry_feature = list.items[0],
         .list = {list.items + 1, list.count - 1},
         .last = {last.items + 1, last.count - 1},
@@ -218,7 +227,14 @@ const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
     const Symbol tagger = setting_symbol(context, own, "tagger", "");
     if (symbol_length(context, tagger) > 0) {
         const char *file = own->location.source == NULL ? "" : own->location.source->path;
-        mapping->tagger = tagger_read(arena, path_beside(scratch, file, symbol_text(context, tagger)));
+        mapping->tagger =
+            tagger_read(arena, path_beside(scratch, file, symbol_text(context, tagger)));
+    }
+    for_each_setting (setting, settings, SETTING_GENERIC) {
+        const Regex *pattern = regex_compile(
+            arena, symbol_slice(context, setting_part(setting, 1)->symbol), setting->location);
+        vector_push(arena, &mapping->generics,
+                    (GenericEntry){setting_part(setting, 0)->symbol, pattern});
     }
     MappingReader reader = {arena, describer_create(scratch, store), .tokens = own};
     for_each_setting (setting, settings, SETTING_MAP_TOKENS) {

@@ -54,14 +54,22 @@ typedef struct {
 
 typedef VECTOR(MappingRule) MappingRules;
 
+/* An open entry that generation uses for a predicate which matches; the first group is the word. */
+typedef struct {
+    Symbol entry;
+    const Regex *pattern;
+} GenericEntry;
+
 typedef struct ChartMapping {
     const ProgramStore *store;
     TypeId token, null;
     NumberSlice form, id, from, to, tags, probabilities; /* paths in a token */
-    Symbol entry_feature;                                /* which holds an entry's tokens */
-    NumberSlice list, last;                              /* paths from there */
-    NumberSlice word;                                    /* the path to a list of words */
-    const struct Tagger *tagger;                         /* may be NULL */
+    NumberSlice constant, predicate;                     /* likewise; generation fills these */
+    VECTOR(GenericEntry) generics;
+    Symbol entry_feature;        /* which holds an entry's tokens */
+    NumberSlice list, last;      /* paths from there */
+    NumberSlice word;            /* the path to a list of words */
+    const struct Tagger *tagger; /* may be NULL */
     MappingRules token_rules, entry_rules, word_rules;
 } ChartMapping;
 

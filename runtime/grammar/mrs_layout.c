@@ -29,6 +29,47 @@ TypeDeclarations with_label_feature(Arena *arena, const TypeDeclarations *types,
     return all;
 }
 
+static Index read_interface(Arena *arena, const Settings *settings) {
+    Arena *scratch = arena_open(arena_context(arena));
+    Pairs links = {0};
+    Symbol end = 0;
+    for_each_setting (setting, settings, SETTING_INTERFACE) {
+        const Term *own = setting_part(setting, 0);
+        for_each_child (name, term_arguments(setting->term)) {
+            end = name->symbol >= end ? name->symbol + 1 : end;
+            vector_push(scratch, &links, (Pair){name->symbol, own->symbol});
+        }
+    }
+    const Index children = index_build(scratch, &links, end);
+    Table seen = {.arena = scratch};
+    for (uint32_t i = 0, count = links.count; i < count; i++) {
+        *table_at(&seen, links.items[i].key, links.items[i].value) = true;
+    }
+    for (uint32_t i = 0; i < links.count; i++) {
+        const NumberSlice below = index_get(&children, links.items[i].value);
+        spend_work(arena_context(arena), below.count);
+        for (uint32_t j = 0; j < below.count; j++) {
+            const Pair link = {links.items[i].key, below.items[j]};
+            uint32_t *known = table_at(&seen, link.key, link.value);
+            if (*known == NONE) {
+                *known = true;
+                vector_push(scratch, &links, link);
+            }
+        }
+    }
+    const Index subnames = index_build_sets(arena, &links, end);
+    arena_close(scratch);
+    return subnames;
+}
+
+bool name_subsumes(const MrsLayout *layout, const Types *types, Symbol general, Symbol specific) {
+    const NumberSlice below =
+        layout == NULL ? (NumberSlice){0} : index_get(&layout->subnames, general);
+    return general == specific || slice_contains(below, specific) ||
+           (below.count == 0 && type_named(types, general) != TOP_TYPE &&
+            type_subsumes(types, type_named(types, general), type_named(types, specific)));
+}
+
 const MrsLayout *mrs_layout_create(Arena *arena, const Settings *settings, const Types *types) {
     Context *context = arena_context(arena);
     const Setting *own = last_setting(settings, SETTING_MRS);
@@ -64,6 +105,7 @@ const MrsLayout *mrs_layout_create(Arena *arena, const Settings *settings, const
         .variable = type_named(types, variable),
         .null = type_named(types, setting_symbol(context, own, "null", "null")),
         .hidden_roles = {.arena = arena},
+        .subnames = read_interface(arena, settings),
     };
     if (layout->variable == TOP_TYPE) {
         diagnose(context, own->location,
@@ -119,5 +161,7 @@ Symbol mrs_key_of_relation(Heap *heap, const MrsLayout *layout, Address relation
     if (type == TOP_TYPE || (type == heap->types->string && heap_name(heap, name) == NO_SYMBOL)) {
         return NO_SYMBOL;
     }
-    return mrs_predicate_key(context, type == heap->types->string ? string_text(context, heap->types, heap_name(heap, name)) : heap->types->items[type].name);
+    return mrs_predicate_key(context, type == heap->types->string
+                                          ? string_text(context, heap->types, heap_name(heap, name))
+                                          : heap->types->items[type].name);
 }

@@ -24,7 +24,18 @@ typedef struct {
     TypeId variable, null;     /* the second is that of the empty list */
     Table hidden_roles;
     Settings properties; /* the variable property mapping; see property_map.h */
+    /* What `set interface` says: the names below each name, at any depth. With an interface, an MRS
+     * shows the keys of predicates, and not the grammar's own spelling. */
+    Index subnames;
 } MrsLayout;
+
+static inline bool has_interface(const MrsLayout *layout) {
+    return layout->subnames.key_count > 0;
+}
+
+/* For sorts, values of properties and keys of predicates: by the interface, or else by the types.
+ */
+bool name_subsumes(const MrsLayout *layout, const Types *types, Symbol general, Symbol specific);
 
 /* The declarations of the types, with one that gives variables a place for their labels. */
 TypeDeclarations with_label_feature(Arena *arena, const TypeDeclarations *types,

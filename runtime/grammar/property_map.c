@@ -34,14 +34,9 @@ bool check_property_map(Context *context, const Setting *setting) {
     return is_right;
 }
 
-bool name_subsumes(const Types *types, Symbol general, Symbol specific) {
-    return general == specific ||
-           (type_named(types, general) != TOP_TYPE &&
-            type_subsumes(types, type_named(types, general), type_named(types, specific)));
-}
-
 typedef struct {
     const Context *context;
+    const MrsLayout *layout; /* NULL for the grammar's own values */
     const Types *types;
     const MrsVariable *variable;
     bool is_outward;
@@ -58,11 +53,12 @@ static bool fits(const PropertyMapper *mapper, Symbol pattern, Symbol value, boo
         return (value != NO_SYMBOL) == (text.start[0] == '*');
     }
     if (text.start[0] == '[' && text.length > 2) {
-        return name_subsumes(mapper->types,
+        return name_subsumes(mapper->layout, mapper->types,
                              symbol_find(mapper->context, text.start + 1, text.length - 2),
                              mapper->variable->sort);
     }
-    return is_exact ? pattern == value : name_subsumes(mapper->types, pattern, value);
+    return is_exact ? pattern == value
+                    : name_subsumes(mapper->layout, mapper->types, pattern, value);
 }
 
 /* The values of the first rule that fits, or NULL. */
@@ -92,15 +88,16 @@ static Symbol value_of(const MrsVariable *variable, Symbol property) {
     return NO_SYMBOL;
 }
 
-MrsVariable map_properties(Arena *arena, const Settings *map, const Types *types,
+MrsVariable map_properties(Arena *arena, const MrsLayout *layout, const Types *types,
                            const MrsVariable *variable, bool is_outward) {
+    const Settings *map = &layout->properties;
     if (map->count == 0) {
         return *variable;
     }
     MrsVariable mapped = {variable->sort, {0}};
     for (uint32_t i = 0; i < map->count; i++) {
-        PropertyMapper mapper = {
-            arena_context(arena), types, variable, is_outward, {0, variable->sort}};
+        PropertyMapper mapper = {arena_context(arena), is_outward ? NULL : layout, types, variable,
+                                 is_outward,           {0, variable->sort}};
         const Term *parts = term_arguments(map->items[i].term);
         const Term *sources = side_of(&mapper, parts, true);
         const Term *targets = side_of(&mapper, parts, false);

@@ -5,12 +5,13 @@
  * empty lists it maps the variable's own type.
  *
  * A rule is `"<>"(inner values, outer values)`, or `>>` or `<<` for one direction. It fits subtypes
- * too, unless it is `==`, `=>` or `<=`. `*` is any value, `!` none, and `[e]` anything on such a sort.
+ * too, unless it is `==`, `=>` or `<=`. `*` is any value, `!` none, and `[e]` anything on such a
+ * sort.
  */
 #ifndef VLOT_GRAMMAR_PROPERTY_MAP_H
 #define VLOT_GRAMMAR_PROPERTY_MAP_H
 
-#include "runtime/grammar/settings.h"
+#include "runtime/grammar/mrs_layout.h"
 #include "runtime/term/types.h"
 
 /* A variable on either side of the mapping. Each property is a name, or dotted path, and a value.
@@ -24,10 +25,7 @@ typedef struct {
 bool check_property_map(Context *context, const Setting *setting);
 
 /* Without any setting, a variable stays as it is. */
-MrsVariable map_properties(Arena *arena, const Settings *map, const Types *types,
+MrsVariable map_properties(Arena *arena, const MrsLayout *layout, const Types *types,
                            const MrsVariable *variable, bool is_outward);
-
-/* Whether the names are equal, or are of a type and one below it. */
-bool name_subsumes(const Types *types, Symbol general, Symbol specific);
 
 #endif

@@ -30,10 +30,12 @@
     X(RESTRICT, "restrict", "c+", "restrict(history)")                                             \
     X(MRS, "mrs", "[", "mrs[path='SYNSEM.LOCAL.CONT']")                                            \
     X(PROPERTY, "property", "t+", "property(<'E.TENSE'>, <TENSE>, '<>'(<past>, <past>))")          \
+    X(INTERFACE, "interface", "cc+", "interface(past, tensed)")                                    \
     X(TRIGGER, "trigger", "t", "trigger(generator_rule[...])")                                     \
     X(IDIOMATIC, "idiomatic", "c", "idiomatic('_i$')")                                             \
     X(IDIOM, "idiom", "t", "idiom(idiom_rule[...])")                                               \
     X(TOKENS, "tokens", "[", "tokens[type=token]")                                                 \
+    X(GENERIC, "generic", "cc", "generic(any_noun, '^_(.+)_n$')")                                  \
     X(MAP_TOKENS, "map_tokens", "t+", "map_tokens(token_mapping_rule[...])")                       \
     X(MAP_WORDS, "map_words", "t+", "map_words(chart_mapping_rule[...])")                          \
     X(FILTER_ENTRIES, "filter_entries", "t+", "filter_entries(lexical_filtering_rule[...])")

@@ -2,6 +2,7 @@
 
 #include "runtime/base/diagnostic.h"
 #include "runtime/grammar/patterns.h"
+#include "runtime/grammar/rule_graph.h"
 #include "runtime/term/mrs.h"
 #include "runtime/term/snapshot.h"
 
@@ -58,6 +59,28 @@ static Numbers list_relations(Arena *arena, Heap *heap, const MrsLayout *layout,
     return relations;
 }
 
+/* A type cannot have `regex(...)`, so a predicate that begins with `~` stands for that too. */
+static void read_tildes(Arena *arena, Heap *heap, const MrsLayout *layout, Address meaning,
+                        Location location, StringPatterns *strings) {
+    Numbers relations = {0};
+    mrs_read_list(heap, layout, meaning, MRS_RELS, &relations);
+    for (uint32_t i = 0; i < relations.count; i++) {
+        const Address relation = relations.items[i];
+        const Slice text = heap_string(heap, heap_find_feature(heap, relation, layout->predicate));
+        if (text.length > 0 && text.start[0] == '~') {
+            replace_value(heap, relation,
+                          type_feature_position(&heap->types->items[heap_type(heap, relation)],
+                                                layout->predicate),
+                          NONE);
+            const StringPattern pattern = {
+                heap_find_feature(heap, relation, layout->predicate),
+                regex_compile(arena, (Slice){text.start + 1, text.length - 1}, location),
+                NO_SYMBOL};
+            vector_push(arena, strings, pattern);
+        }
+    }
+}
+
 static void add_pattern(Arena *arena, Describer *describer, const MrsLayout *layout,
                         const Setting *setting, MrsPatterns *all) {
     Heap *heap = &describer->matcher.heap;
@@ -78,9 +101,10 @@ static void add_pattern(Arena *arena, Describer *describer, const MrsLayout *lay
                                      ? NO_SYMBOL
                                      : mrs_trigger_key(describer->context,
                                                        symbol_of(describer->context, entry.start))};
+    const Address meaning = find(heap, root, is_idiom ? "INPUT" : "CONTEXT");
+    read_tildes(arena, heap, layout, meaning, setting->location, &strings);
     const Numbers relations =
-        list_relations(arena, heap, layout, find(heap, root, is_idiom ? "INPUT" : "CONTEXT"),
-                       is_idiom, &pattern.needs);
+        list_relations(arena, heap, layout, meaning, is_idiom, &pattern.needs);
 
     /* An idiom meets a derivation's own variables, whose types can be below those of any MRS. */
     for (uint32_t is_exact = 0; is_exact <= 1; is_exact++) {

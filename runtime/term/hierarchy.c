@@ -398,6 +398,20 @@ static void number_types(Hierarchy *hierarchy) {
     }
 }
 
+/* An MRS can show a bound, so its name must lead back to it. */
+static void name_bounds(Arena *arena, Types *types) {
+    const uint32_t count = symbol_count(arena_context(arena));
+    TypeName *names = memcpy(arena_array(arena, TypeName, count), types->names,
+                             types->name_count * sizeof *names);
+    arena_release(arena, types->names, types->name_count * sizeof *names);
+    types->names = names;
+    types->name_count = count;
+    for (TypeId type = TOP_TYPE + 1; type < types->count; type++) {
+        TypeId *named = &names[types->items[type].name].type;
+        *named = *named == TOP_TYPE ? type : *named;
+    }
+}
+
 void types_order(Arena *arena, Types *types, const TypeDeclarations *declarations) {
     Context *context = arena_context(arena);
     Arena *scratch = arena_open(context);
@@ -413,5 +427,6 @@ void types_order(Arena *arena, Types *types, const TypeDeclarations *declaration
     hierarchy.common = bits_create(scratch, order.count + 128);
     add_bounds(&hierarchy);
     number_types(&hierarchy);
+    name_bounds(arena, types);
     arena_close(scratch);
 }

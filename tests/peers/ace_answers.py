@@ -2,8 +2,8 @@
 
 usage: ace_answers.py ARCHIVE_OR_FOLDER [EVERY [OPTION...]]
 
-The data is matrix.tar.xz or written.tar.xz, or a folder with one of them unpacked. EVERY takes
-each Nth grammar, or else those whose names match. The options go to vlot. Each difference is
+The data is matrix.tar.xz, written.tar.xz or erg.tar.xz, or a folder with one of them unpacked.
+EVERY takes each Nth grammar or suite, or else those whose names match. The options go to vlot. Each difference is
 printed, and any makes the status 1. Meanings are compared here, apart from vlot's own code.
 With the option --converted, the answers come from the file that `vlot convert` writes.
 """
@@ -146,10 +146,42 @@ def compare(name, folder, config, options):
     return [f"{place}: {what}" for place, what in found if what], len(items), len(inputs)
 
 
+def erg_parse_difference(item, answer):
+    if "error" in answer or int(answer["derivations"]) != item["readings"]:
+        return f"{answer.get('derivations', answer.get('error'))} readings, not {item['readings']}"
+    if "trees" not in item or item["readings"] > len(answer["trees"]):
+        return None
+    own = [[name[1:] for name in rule_names(tree, False) if name != ")"] for tree in answer["trees"]]
+    if sorted(own) != sorted(re.sub(r"@\S+", "", folded(tree)).split() for tree in item["trees"]):
+        return "other trees"
+    first = item["first_mrs"]
+    if first and "g(" not in first and fingerprint(first) not in map(fingerprint, answer["meanings"]):
+        return "other meanings"
+    return None
+
+
+def compare_erg(name, suite, config, options):
+    """The same for one of the ERG's suites. ACE cannot read the name of a bound, such as g(181)."""
+    items = [item for item in rows(suite) if item.get("parse_all", item["parse_first"])["status"] == "ok"]
+    inputs = [{**item["generate"], "id": item["id"], "mrs": item[item["generate"]["from"]]}
+              for item in rows(suite) if item.get("generate", {}).get("status") == "ok"]
+    inputs = [row for row in inputs if "g(" not in row["mrs"]]
+    parses = run("parse", config, [item["input"] for item in items], ["-k", "200", *options])
+    texts = run("generate", config, [row["mrs"] for row in inputs], ["--all", *options])
+    found = [(f"{name}: item {item['id']}, {item['input']}", erg_parse_difference(item, answer))
+             for item, answer in zip(items, parses)]
+    found += [(f"{name}: meaning {row['id']}", generation_difference(row, answer))
+              for row, answer in zip(inputs, texts)]
+    return [f"{place}: {what}" for place, what in found if what], len(items), len(inputs)
+
+
 def list_grammars(root, scratch, every):
     def chosen(names):
         return names[::int(every)] if every.isdigit() else [n for n in names if re.search(every, n)]
 
+    if (root / "csli.jsonl").exists():
+        return [(n, root / f"{n}.jsonl", root / "grammar/ace/config-nomem.tdl")
+                for n in chosen(["mrs", "csli", "cb100"])]
     if (root / "summary.jsonl").exists():
         configs = {row["name"]: row["config"] for row in rows(root / "summary.jsonl")}
         return [(n, root / n, root / n / "grammar" / configs[n]) for n in chosen(sorted(configs))]
@@ -166,7 +198,7 @@ def main(data, every="1", *options):
         if root.is_file():
             subprocess.run(["tar", "-xf", data, "-C", scratch], check=True)
             root = pathlib.Path(scratch) / root.name.split(".")[0]
-        jobs = [pool.submit(compare, *grammar, options)
+        jobs = [pool.submit(compare if grammar[1].is_dir() else compare_erg, *grammar, options)
                 for grammar in list_grammars(root, pathlib.Path(scratch), every)]
         results = [job.result() for job in jobs]
     differences = [line for lines, _, _ in results for line in lines]

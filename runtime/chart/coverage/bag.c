@@ -5,6 +5,7 @@
  */
 #include "runtime/chart/chart.h"
 #include "runtime/chart/idioms.h"
+#include "runtime/chart/mrs.h"
 #include "runtime/chart/tokens.h"
 
 #include <math.h>
@@ -95,7 +96,8 @@ static void add_free_words(Chart *chart) {
         .live_keys = bits_create(chart->arena, grammar->keys.count),
     };
     if (grammar->idioms != NULL) {
- select_idioms(chart->combiner, &input->symbol_numbers); }
+        select_idioms(chart->combiner, &input->symbol_numbers);
+    }
     bits_add(selection.live_rules, GOAL_RULE);
     const bool filters = (chart->combiner->options->filters & FILTER_RELEVANCE) != 0;
     if (filters && input->open_names.count == 0) {
@@ -116,7 +118,9 @@ static void add_free_words(Chart *chart) {
     numbers_make_set(selection.words.items, selection.words.count);
     while (selection.words.count > 0) {
         const Symbol word = grammar->keys.items[vector_pop(&selection.words)];
-        if (word == SYMBOL_ANY_WORD) {
+        if (word == SYMBOL_ANY_WORD && grammar->mapping != NULL && grammar->mrs != NULL) {
+            add_generic_words(chart);
+        } else if (word == SYMBOL_ANY_WORD) {
             add_open_words(chart);
         } else {
             chart_add_word(chart, combiner_word(chart->combiner, word), (Extent){0}, 0);
