@@ -244,6 +244,7 @@ static void declare_restrictor(Tdl *tdl, Location location) {
     const Option *own = tdl_option(tdl, "rule-rels-path");
     Symbols names = {0};
     list_features(tdl, "parsing-packing-restrictor", lists, &names);
+    list_features(tdl, "generation-packing-restrictor", lists, &names);
     static const char *const places[] = {"token-id-path", "token-from-path", "token-to-path"};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         list_features(tdl, places[i], "", &names);

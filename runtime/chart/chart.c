@@ -30,13 +30,12 @@ Chart *chart_create(Arena *arena, Combiner *combiner, const Coverage *coverage,
     /* A record of the chart, and a search for what to mend, want to see every item. */
     const SearchOptions *options = combiner->options;
     const unsigned filters =
-        coverage == &span_coverage && options->trace == NULL && options->most_penalty == 0
-            ? options->filters
-            : 0;
+        options->trace == NULL && options->most_penalty == 0 ? options->filters : 0;
     chart->postpones =
         (filters & FILTER_POSTPONING) != 0 && chart->grammar->waiting_dotted.count > 0;
-    chart->packs_by_subsumption =
-        (filters & FILTER_SUBSUMPTION) != 0 && combiner->precision.is_coarse;
+    chart->packs_by_subsumption = (coverage == &span_coverage || combiner->input->mrs != NULL) &&
+                                  (filters & FILTER_SUBSUMPTION) != 0 &&
+                                  combiner->precision.is_coarse;
     return chart;
 }
 
@@ -94,8 +93,8 @@ bool chart_next_size(Chart *chart) {
 /* An item that has the state's span, and is at least as general; or NONE. */
 static ItemId find_host(Chart *chart, StateId state, Extent extent) {
     ItemId host = NONE;
-    for (uint32_t at = table_get(&chart->last_phrases, extent.from, extent.to); at != NONE;
-         at = chart->phrases.items[at].value) {
+    for (uint32_t at = table_get(&chart->last_phrases, extent.from, extent.to + extent.rest);
+         at != NONE; at = chart->phrases.items[at].value) {
         const ItemId item = chart->phrases.items[at].key;
         const StateId other = chart->items.items[item].group->state;
         spend(chart, 2);
@@ -124,7 +123,7 @@ static void derive(Chart *chart, StateId state, Extent extent, ChartEdge edge) {
     const ItemId item = chart->coverage->place(chart, group, extent, edge);
     add_edge(chart, item, edge);
     if (may_pack) {
-        uint32_t *last = table_at(&chart->last_phrases, extent.from, extent.to);
+        uint32_t *last = table_at(&chart->last_phrases, extent.from, extent.to + extent.rest);
         vector_push(chart->arena, &chart->phrases, (Pair){item, *last});
         *last = chart->phrases.count - 1;
     }

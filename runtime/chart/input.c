@@ -201,3 +201,21 @@ uint32_t input_family_limit(const Input *input, const CompiledRule *rule) {
     }
     return (uint32_t)limit;
 }
+
+/* Where the input leaves a predicate open, only its name must be there. */
+bool is_relevant(Arena *arena, const Input *input, const CompiledRule *rule, Symbols *symbols) {
+    const Term *end = rule->predicates == NULL ? NULL : term_after(rule->predicates);
+    for (const Term *predicate = end == NULL ? NULL : rule->predicates + 1; predicate != end;
+         predicate = term_after(predicate)) {
+        symbols->count = 0;
+        if (table_get(&input->open_names, term_name(predicate), 0) == NONE) {
+            list_predicate_symbols(arena, input->grammar, predicate, symbols);
+        }
+        for (uint32_t i = 0; i < symbols->count; i++) {
+            if (input_mentions(input, symbols->items[i]).count == 0) {
+                return false;
+            }
+        }
+    }
+    return rule->shared == NONE || input_family_limit(input, rule) > 0;
+}

@@ -52,6 +52,9 @@ bool is_open_argument(const CompiledGrammar *grammar, const Term *argument);
 /* The predicate with `_` for all that it leaves open. */
 const Term *without_open_parts(Arena *arena, const CompiledGrammar *grammar, const Term *predicate);
 
+/* Whether the input has all that the rule's predicates name. The symbols are scratch. */
+bool is_relevant(Arena *arena, const Input *input, const CompiledRule *rule, Symbols *symbols);
+
 /* How often at most a derivation of the input can choose an entry that has companions. */
 uint32_t input_family_limit(const Input *input, const CompiledRule *rule);
 

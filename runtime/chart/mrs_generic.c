@@ -25,6 +25,17 @@ static void add_word(Chart *chart, Interner *added, Slice word, NumberSlice path
     }
 }
 
+static bool has_entry(const Combiner *combiner, Symbol symbol) {
+    const NumberSlice rules = index_get(&combiner->grammar->rules_by_symbol, symbol);
+    for (uint32_t i = 0; i < rules.count; i++) {
+        if (is_relevant(combiner->arena, combiner->input,
+                        &combiner->grammar->rules.items[rules.items[i]], &(Symbols){0})) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void add_generic_words(Chart *chart) {
     const CompiledGrammar *grammar = chart->grammar;
     const ChartMapping *mapping = grammar->mapping;
@@ -33,12 +44,11 @@ void add_generic_words(Chart *chart) {
     for (uint32_t i = 0; i < members->count; i++) {
         const Term *constant = term_feature(members->items[i], grammar->mrs->constant);
         const Symbol predicate = term_name(members->items[i]);
-        if (constant != NULL) {
+        if (constant != NULL && !has_entry(chart->combiner, constant->symbol)) {
             add_word(chart, &added, symbol_slice(chart->context, constant->symbol),
                      mapping->constant, constant->symbol);
         }
-        for (uint32_t j = 0; j < mapping->generics.count &&
-                             index_get(&grammar->rules_by_symbol, predicate).count == 0;
+        for (uint32_t j = 0; j < mapping->generics.count && !has_entry(chart->combiner, predicate);
              j++) {
             RegexMatch match = {.count = 0};
             if (regex_next(mapping->generics.items[j].pattern,

@@ -77,7 +77,11 @@ VariableMatch mrs_match_variable(Combiner *combiner, Address label) {
         vector_push(combiner->arena, &input->matches, match);
     }
     const VariableMatch match = (VariableMatch)input->matches.items[number];
-    return match == VARIABLE_WAITS && !can_change ? VARIABLE_CLASHES : match;
+    /* A coarse item can stand for more specific ones, so it is not held to what it lacks. */
+    return match != VARIABLE_WAITS         ? match
+           : combiner->precision.is_coarse ? VARIABLE_FITS
+           : can_change                    ? VARIABLE_WAITS
+                                           : VARIABLE_CLASHES;
 }
 
 bool mrs_label_value(Combiner *combiner, Address address, const Term *value) {

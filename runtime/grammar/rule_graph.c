@@ -313,6 +313,13 @@ const Term *rule_graph_needs(RuleGraph *graph, Arena *arena, const Rule *declara
         if (key != NO_SYMBOL) {
             needs[needs->size++] = (Term){TERM_CONSTANT, NEED_PREDICATE, key, 1};
         }
+        /* Only a token could give an entry the constant that it lacks, and no input has this key.
+         */
+        if (constant != NONE && heap_name(heap, constant) == NO_SYMBOL &&
+            graph->grammar->mapping != NULL && declaration->is_entry &&
+            open_word(declaration->daughters) == NULL) {
+            needs[needs->size++] = (Term){TERM_CONSTANT, 0, mrs_trigger_key(context, NO_SYMBOL), 1};
+        }
         if (constant != NONE && heap_name(heap, constant) != NO_SYMBOL) {
             needs[needs->size++] = (Term){
                 TERM_CONSTANT, 0, string_text(context, heap->types, heap_name(heap, constant)), 1};

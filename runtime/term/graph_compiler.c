@@ -187,37 +187,69 @@ ProgramId program_of_daughter(GraphCompiler *graph, Address daughter) {
     return intern_numbers(&compiler->store->programs, &compiler->code);
 }
 
-static void compile_part(GraphCompiler *graph, Address address) {
-    ProgramCompiler *compiler = graph->compiler;
+/* A snapshot that is being written. */
+typedef struct {
+    GraphCompiler *graph;
+    Numbers cells;
+    Table copies;    /* by an address in the rule's heap: the cell that leads to its copy */
+    Pairs registers; /* each such an address, and its copy's */
+} Template;
+
+/* Returns what belongs in the cell at `slot`. What an earlier part has becomes a hole. */
+static Cell copy_part(Template *template, Address address, Address slot) {
+    GraphCompiler *graph = template->graph;
+    Arena *arena = template->copies.arena;
     address = heap_resolve(graph->heap, address);
     const Cell cell = graph->heap->cells.items[address];
-    if (bits_has(graph->has_register, address)) {
-        const bool has_more = bits_add(graph->is_seen, address) && cell_tag(cell) != CELL_REFERENCE;
-        if (has_more) {
-            program_emit(compiler, MATCH_BOTH, 0);
-        }
-        program_emit_register(compiler, address, IN_HEAP);
-        if (!has_more) {
-            return;
-        }
+    const bool has_register = bits_has(graph->has_register, address);
+    const Cell known = has_register ? table_get(&template->copies, address, 0) : NONE;
+    if (cell_tag(cell) == CELL_ATOM || known != NONE) {
+        return known != NONE ? known : cell;
     }
-    uint32_t first = 1;
-    if (cell_tag(cell) == CELL_NODE) {
-        program_emit(compiler, MATCH_NODE, node_type(cell));
-    } else if (cell_tag(cell) == CELL_HEADER) {
-        first = enter_untyped(graph, address);
-    } else if (cell_tag(cell) == CELL_REFERENCE) {
-        program_emit(compiler, MATCH_SKIP, 0);
-    } else {
-        program_emit_leaf(compiler, cell);
+    const bool is_new = bits_add(graph->is_seen, address);
+    const Address copy = is_new && is_structure(cell) ? template->cells.count : slot;
+    if (has_register) {
+        *table_at(&template->copies, address, 0) = make_cell(CELL_REFERENCE, copy);
+        vector_push(arena, &template->registers, (Pair){address, copy});
     }
-    for (uint32_t i = first; is_structure(cell) && i < structure_size(cell); i++) {
-        compile_part(graph, address + i);
+    if (copy == slot) {
+        return is_new && cell_tag(cell) != CELL_REFERENCE ? cell : make_cell(CELL_REFERENCE, slot);
     }
+    numbers_append(arena, &template->cells, &graph->heap->cells.items[address],
+                   structure_size(cell));
+    for (uint32_t i = 1; i < structure_size(cell); i++) {
+        const Cell part = copy_part(template, address + i, copy + i);
+        template->cells.items[copy + i] = part;
+    }
+    return make_cell(CELL_REFERENCE, copy);
 }
 
 ProgramId program_of_graph(GraphCompiler *graph, Address address) {
-    graph->compiler->code.count = 0;
-    compile_part(graph, address);
-    return intern_numbers(&graph->compiler->store->programs, &graph->compiler->code);
+    ProgramCompiler *compiler = graph->compiler;
+    Arena *scratch = arena_open(arena_context(compiler->arena));
+    Template template = {graph, .copies = {.arena = scratch}};
+    vector_push(scratch, &template.cells, 0);
+    const Cell root = copy_part(&template, address, 0);
+    template.cells.items[0] = root;
+
+    /* The roots come first in a snapshot: the part itself, and then the values of registers. */
+    const uint32_t roots = 1 + template.registers.count;
+    const Cell shift = make_cell(CELL_REFERENCE, roots);
+    compiler->code.count = 0;
+    program_emit(compiler, MATCH_TEMPLATE, 1 + roots + template.cells.count);
+    numbers_append(compiler->arena, &compiler->code, (uint32_t[]){roots, shift}, 2);
+    for (uint32_t i = 0; i < template.registers.count; i++) {
+        vector_push(compiler->arena, &compiler->code,
+                    make_cell(CELL_REFERENCE, template.registers.items[i].value) + shift);
+    }
+    for (uint32_t i = 0; i < template.cells.count; i++) {
+        const Cell cell = template.cells.items[i];
+        vector_push(compiler->arena, &compiler->code,
+                    cell + (cell_tag(cell) == CELL_REFERENCE ? shift : 0));
+    }
+    for (uint32_t i = 0; i < template.registers.count; i++) {
+        program_emit_register(compiler, template.registers.items[i].key, IN_HEAP);
+    }
+    arena_close(scratch);
+    return intern_numbers(&compiler->store->programs, &compiler->code);
 }

@@ -3,7 +3,8 @@
  *
  * A category in the chart obeys its own types already. So a daughter's program has only what those
  * do not imply, which is found by describing the daughter on a second heap, from the top down. The
- * other parts of a rule are built from nothing, so their programs have everything.
+ * other parts of a rule are built from nothing, so each is a template to copy, with holes for
+ * the values of registers.
  */
 #ifndef VLOT_TERM_GRAPH_COMPILER_H
 #define VLOT_TERM_GRAPH_COMPILER_H

@@ -1,6 +1,10 @@
 /* Runs the programs of program.h, and lists them. */
 #include "runtime/term/program.h"
 
+#include "runtime/term/snapshot.h"
+
+#include <assert.h>
+
 static MatchOpcode opcode_of(uint32_t instruction) {
     return (MatchOpcode)(instruction & ((1U << OPCODE_BITS) - 1));
 }
@@ -10,7 +14,11 @@ static uint32_t operand_of(uint32_t instruction) {
 }
 
 static const uint32_t *next_instruction(const uint32_t *code) {
-    return opcode_of(*code) == MATCH_STRUCTURE ? code + 2 + header_features(code[1]) : code + 1;
+    const MatchOpcode opcode = opcode_of(*code);
+    return code + 1 +
+           (opcode == MATCH_STRUCTURE  ? 1 + header_features(code[1])
+            : opcode == MATCH_TEMPLATE ? operand_of(*code)
+                                       : 0);
 }
 
 void program_list_reads(NumberSlice program, Arena *arena, Numbers *registers) {
@@ -124,39 +132,31 @@ static bool ignores(const Matcher *matcher, Symbol feature) {
     return matcher->ignored.all_features || matcher->ignored.feature == feature;
 }
 
-/* The node that the subject has become may be of a subtype, with more features. */
-static bool enter_node(Matcher *matcher, Address subject, TypeId number) {
+/* A template is only ever built on a new variable, so it can be part of no cycle. */
+static bool load_template(Matcher *matcher, Address subject, NumberSlice snapshot) {
     Heap *heap = &matcher->heap;
-    Address node = heap_resolve(heap, subject);
-    const Cell cell = heap->cells.items[node];
-    if (cell_tag(cell) != CELL_NODE || !type_subsumes(heap->types, number, node_type(cell))) {
-        const Address own = heap_add_node(heap, number);
-        if (cell_tag(cell) == CELL_REFERENCE) {
-            heap_overwrite(heap, node, make_cell(CELL_REFERENCE, own));
-        } else if (!heap_unify(heap, node, own)) {
-            return false;
-        }
-        node = heap_resolve(heap, own);
-    }
-    const NumberSlice wanted = heap->types->items[number].features;
-    const NumberSlice present = heap->types->items[node_type(heap->cells.items[node])].features;
-    Numbers *stack = &matcher->stack;
-    vector_reserve(heap->arena, stack, wanted.count);
-    for (uint32_t i = wanted.count, at = present.count; i-- > 0; at--) {
-        while (present.items[at - 1] != wanted.items[i]) {
-            at--;
-        }
-        stack->items[stack->count++] =
-            ignores(matcher, wanted.items[i]) ? heap_add_variable(heap) : node + at;
+    assert(heap->cells.items[subject] == make_cell(CELL_REFERENCE, subject));
+    matcher->template = snapshot_load(heap, snapshot);
+    heap->cells.items[subject] = make_cell(CELL_REFERENCE, matcher->template);
+    vector_reserve(heap->arena, &matcher->stack, snapshot.items[0]);
+    for (uint32_t root = snapshot.items[0] - 1; root > 0; root--) {
+        matcher->stack.items[matcher->stack.count++] = heap_resolve(heap, matcher->template + root);
     }
     return true;
 }
 
-static bool enter_feature(Matcher *matcher, Address subject, Symbol feature) {
-    const Address value = ignores(matcher, feature)
-                              ? heap_add_variable(&matcher->heap)
-                              : heap_require_feature(&matcher->heap, subject, feature);
-    vector_push(matcher->heap.arena, &matcher->stack, value);
+static inline bool enter_feature(Matcher *matcher, Address subject, Symbol feature) {
+    Heap *heap = &matcher->heap;
+    const Address node = heap_resolve(heap, subject);
+    const Cell cell = heap->cells.items[node];
+    const uint32_t position =
+        cell_tag(cell) == CELL_NODE
+            ? type_feature_position(&heap->types->items[node_type(cell)], feature)
+            : NONE;
+    const Address value = ignores(matcher, feature) ? heap_add_variable(heap)
+                          : position != NONE        ? node + 1 + position
+                                                    : heap_require_feature(heap, node, feature);
+    vector_push(heap->arena, &matcher->stack, value);
     return value != NONE;
 }
 
@@ -175,6 +175,10 @@ static bool execute(Matcher *matcher, const uint32_t *code, Address subject) {
         matcher->registers[operand] = subject;
         return true;
     case MATCH_VALUE:
+        if (subject >= matcher->template) { /* a hole, which is new and is filled only once */
+            heap->cells.items[subject] = heap_pointer(heap, matcher->registers[operand]);
+            return true;
+        }
         return heap_unify(heap, matcher->registers[operand], subject);
     case MATCH_CONSTANT:
         return heap->cells.items[subject] == make_cell(CELL_ATOM, operand) ||
@@ -196,8 +200,8 @@ static bool execute(Matcher *matcher, const uint32_t *code, Address subject) {
         return !is_list(heap, subject) && enter_name(matcher, subject);
     case MATCH_LEAF:
         return heap_unify_cell(heap, subject, operand);
-    case MATCH_NODE:
-        return enter_node(matcher, subject, operand);
+    case MATCH_TEMPLATE:
+        return load_template(matcher, subject, (NumberSlice){code + 1, operand});
     case MATCH_PART:
         vector_push(heap->arena, &matcher->stack, subject);
         return enter_feature(matcher, subject, operand);
@@ -213,6 +217,7 @@ static bool execute(Matcher *matcher, const uint32_t *code, Address subject) {
 
 bool program_run(Matcher *matcher, NumberSlice program, Address subject) {
     matcher->stack.count = 0;
+    matcher->template = NONE;
     for (const uint32_t *code = program.items; execute(matcher, code, subject);
          code = next_instruction(code)) {
         if (matcher->stack.count == 0) {
@@ -247,10 +252,11 @@ static void print_operands(Text *text, const ProgramStore *store, const uint32_t
     const MatchOpcode opcode = opcode_of(*code);
     if (opcode == MATCH_FIRST || opcode == MATCH_VALUE) {
         text_format(text, " v%u", operand_of(*code));
-    } else if (opcode == MATCH_NODE || opcode == MATCH_LEAF) {
-        const TypeId type =
-            opcode == MATCH_NODE ? operand_of(*code) : cell_type(store->types, operand_of(*code));
-        print_symbol(text, " ", store->types->items[type].name);
+    } else if (opcode == MATCH_LEAF) {
+        print_symbol(text, " ",
+                     store->types->items[cell_type(store->types, operand_of(*code))].name);
+    } else if (opcode == MATCH_TEMPLATE) {
+        text_format(text, " of %u cells", operand_of(*code) - 1);
     } else if (opcode == MATCH_CONSTANT || opcode == MATCH_FEATURE || opcode == MATCH_PART) {
         print_symbol(text, " ", operand_of(*code));
     } else if (opcode == MATCH_CHOICE) {

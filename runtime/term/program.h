@@ -26,7 +26,7 @@
     X(COMPARE, "compare")     /* the end of that term */                                           \
     X(NAME, "name")           /* a bare name: push the term's name */                              \
     X(LEAF, "leaf")           /* unify with a cell that is a type, or is hidden */                 \
-    X(NODE, "node")           /* a typed node whose values all follow; push them */                \
+    X(TEMPLATE, "template")   /* so many words follow: a snapshot; push its roots but the first */ \
     X(FEATURE, "feature")     /* narrow to a type that has the feature; push its value */          \
     X(PART, "part")           /* the same, and keep the term for the instruction after */          \
     X(LIST, "list")           /* push the first element and the rest */                            \
@@ -105,6 +105,7 @@ typedef struct {
     Numbers stack;
     Address *registers;
     uint32_t register_count;
+    Address template; /* where the program at hand has loaded one, or NONE */
     Ignored ignored;
     bool restricts; /* apply the restrictor: skip the values that rules only pass upward */
 } Matcher;

@@ -36,7 +36,8 @@ static inline bool heap_was_reached(const Heap *heap, Address address) {
 /* Copies a snapshot onto the heap. Returns the address of the first root; the others follow it. */
 Address snapshot_load(Heap *heap, NumberSlice snapshot);
 
-/* In subsumption.c, for two typed terms that have no other roots beside them. It clears the heap.
+/* In subsumption.c, for two typed terms that have no other roots beside them, and the same labels.
+ * It clears the heap.
  */
 bool snapshot_subsumes(Heap *heap, NumberSlice general, NumberSlice specific);
 

@@ -51,6 +51,14 @@ static bool subsumes(const Subsumption *test, Address own, Address other) {
     return true;
 }
 
+static uint32_t count_labels(NumberSlice snapshot) {
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < snapshot.count; i++) {
+        count += cell_tag(snapshot.items[i]) == CELL_LABEL;
+    }
+    return count;
+}
+
 bool snapshot_subsumes(Heap *heap, NumberSlice general, NumberSlice specific) {
     const Heap view = snapshot_view(heap->types, general);
     heap->scratch.count = 0;
@@ -59,5 +67,6 @@ bool snapshot_subsumes(Heap *heap, NumberSlice general, NumberSlice specific) {
                               memset(heap->scratch.items, 0xFF, general.count * sizeof(Address))};
     heap_clear(heap);
     snapshot_load(heap, specific);
-    return general.items[0] == 1 && specific.items[0] == 1 && subsumes(&test, 0, 0);
+    return general.items[0] == 1 && specific.items[0] == 1 && subsumes(&test, 0, 0) &&
+           count_labels(general) == count_labels(specific);
 }

@@ -22,26 +22,6 @@ static Counters *counters_in(const Chart *chart) {
     return &chart->combiner->input->counters;
 }
 
-/* Where the input leaves a predicate open, only its name must be there. */
-static bool is_relevant(Selection *selection, const CompiledRule *rule) {
-    const Input *input = selection->input;
-    const Term *end = rule->predicates == NULL ? NULL : term_after(rule->predicates);
-    for (const Term *predicate = end == NULL ? NULL : rule->predicates + 1; predicate != end;
-         predicate = term_after(predicate)) {
-        selection->symbols.count = 0;
-        if (table_get(&input->open_names, term_name(predicate), 0) == NONE) {
-            list_predicate_symbols(selection->chart->arena, input->grammar, predicate,
-                                   &selection->symbols);
-        }
-        for (uint32_t i = 0; i < selection->symbols.count; i++) {
-            if (input_mentions(input, selection->symbols.items[i]).count == 0) {
-                return false;
-            }
-        }
-    }
-    return rule->shared == NONE || input_family_limit(input, rule) > 0;
-}
-
 static void select_rule(Selection *selection, uint32_t number) {
     const CompiledGrammar *grammar = selection->chart->grammar;
     if (grammar->rules.items[number].is_parse_only) {
@@ -63,7 +43,8 @@ static void select_by_symbol(Selection *selection, Symbol symbol) {
     const NumberSlice rules = index_get(&grammar->rules_by_symbol, symbol);
     for (uint32_t i = 0; i < rules.count; i++) {
         if (bits_has(grammar->reachable_rules, rules.items[i]) &&
-            is_relevant(selection, &grammar->rules.items[rules.items[i]])) {
+            is_relevant(selection->chart->arena, selection->input,
+                        &grammar->rules.items[rules.items[i]], &selection->symbols)) {
             select_rule(selection, rules.items[i]);
         }
     }
@@ -107,7 +88,8 @@ static void add_free_words(Chart *chart) {
         }
     } else {
         for (uint32_t i = GOAL_RULE + 1; i < grammar->rules.count; i++) {
-            if (!filters || is_relevant(&selection, &grammar->rules.items[i])) {
+            if (!filters ||
+                is_relevant(chart->arena, input, &grammar->rules.items[i], &selection.symbols)) {
                 select_rule(&selection, i);
             }
         }
