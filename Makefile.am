@@ -13,6 +13,7 @@ vlot_SOURCES = \
 	lang/cli/batch.c \
 	lang/cli/check.c \
 	lang/cli/cli.h \
+	lang/cli/compile.c \
 	lang/cli/convert.c \
 	lang/cli/generate.c \
 	lang/cli/help.c \
@@ -303,6 +304,10 @@ libcore_la_SOURCES = \
 	runtime/grammar/type_tests.h \
 	runtime/grammar/yield.c \
 	runtime/grammar/yield.h \
+	runtime/image/image.h \
+	runtime/image/layout.h \
+	runtime/image/reader.c \
+	runtime/image/writer.c \
 	runtime/language/ambiguity.c \
 	runtime/language/backbone.c \
 	runtime/language/backbone.h \

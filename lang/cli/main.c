@@ -28,13 +28,17 @@ static const Command library_command = {
 };
 
 const Command *const commands[] = {
-    &repl_command,        &parse_command,    &generate_command,
-    &paraphrase_command,  &fuse_command,     &compress_command,
-    &translate_command,   &lm_train_command, &lm_score_command,
-    &lm_convert_command,  &train_command,    &tune_command,
-    &eval_command,        &annotate_command, &sentences_command,
-    &check_command,       &grade_command,    &convert_command,
-    &disassemble_command, &library_command,  NULL,
+    &repl_command,      &parse_command,
+    &generate_command,  &paraphrase_command,
+    &fuse_command,      &compress_command,
+    &translate_command, &lm_train_command,
+    &lm_score_command,  &lm_convert_command,
+    &train_command,     &tune_command,
+    &eval_command,      &annotate_command,
+    &sentences_command, &check_command,
+    &grade_command,     &convert_command,
+    &compile_command,   &disassemble_command,
+    &library_command,   NULL,
 };
 
 /* Returns NULL where help is wanted. */

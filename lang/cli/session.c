@@ -1,13 +1,23 @@
 /* What all commands share: the interpreter, the grammar, the output and the exit status. */
 #include "lang/cli/cli.h"
 #include "lang/embed/interpreter.h"
+#include "runtime/image/image.h"
 #include "runtime/lib/json.h"
 
 #include <errno.h>
 #include <string.h>
 
 void start_interpreter(Invocation *invocation) {
+    /* An image is quick to use only if its symbols are the first. */
+    const char *path = invocation->command != &script_command && invocation->operands.count > 0
+                           ? invocation->operands.items[0]
+                           : "";
+    Image *image = path_has_ending(path, IMAGE_ENDING)
+                       ? image_open(invocation->context->permanent, path)
+                       : NULL;
     interpreter_open(invocation->context, &invocation->vm);
+    invocation->vm->early_image = image;
+    invocation->vm->early_path = path;
     invocation->vm->trusts_files = has_option(invocation, OPTION_TRUST);
 }
 

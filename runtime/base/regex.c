@@ -8,59 +8,75 @@
 /* A pattern can backtrack exponentially. These take well under a second. */
 enum { MATCH_LIMIT = 5000000, HEAP_KILOBYTES = 50000, MESSAGE_LENGTH = 200 };
 
-struct Regex {
-    Context *context;
-    pcre2_code *code;
+typedef struct RegexCode {
+    pcre2_code *program;
     pcre2_match_data *data;
     pcre2_match_context *limits;
-    Location location;
-};
+} RegexCode;
 
-static void release(void *resource) {
-    const Regex *regex = resource;
-    pcre2_match_context_free(regex->limits);
-    pcre2_match_data_free(regex->data);
-    pcre2_code_free(regex->code);
+void regex_release(void *regex) {
+    RegexCode *code = ((Regex *)regex)->code;
+    if (code != NULL) {
+        pcre2_match_context_free(code->limits);
+        pcre2_match_data_free(code->data);
+        pcre2_code_free(code->program);
+        memory_resize(((Regex *)regex)->context, code, sizeof *code, 0);
+        ((Regex *)regex)->code = NULL;
+    }
+}
+
+static bool compile(Regex *regex) {
+    const Slice pattern = regex->pattern;
+    RegexCode *code = regex->code = memory_resize(regex->context, NULL, 0, sizeof *code);
+    int error = 0;
+    PCRE2_SIZE offset = 0;
+    *code = (RegexCode){.program = pcre2_compile((PCRE2_SPTR)pattern.start, pattern.length,
+                                                 PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF |
+                                                     PCRE2_NEVER_BACKSLASH_C,
+                                                 &error, &offset, NULL)};
+    uint32_t groups = 0;
+    if (code->program == NULL ||
+        pcre2_pattern_info(code->program, PCRE2_INFO_CAPTURECOUNT, &groups) != 0 ||
+        groups >= MOST_GROUPS) {
+        PCRE2_UCHAR message[MESSAGE_LENGTH] = "too many groups";
+        if (code->program == NULL) {
+            pcre2_get_error_message(error, message, sizeof message);
+        }
+        regex_release(regex);
+        diagnose(regex->context, regex->location, "in the regular expression '%.*s': %s",
+                 (int)(pattern.length < MESSAGE_LENGTH ? pattern.length : MESSAGE_LENGTH),
+                 pattern.start, (const char *)message);
+        return false;
+    }
+    code->data = pcre2_match_data_create_from_pattern(code->program, NULL);
+    code->limits = pcre2_match_context_create(NULL);
+    if (code->data == NULL || code->limits == NULL) {
+        regex_release(regex);
+        fail_on_memory(regex->context);
+    }
+    pcre2_set_match_limit(code->limits, MATCH_LIMIT);
+    pcre2_set_heap_limit(code->limits, HEAP_KILOBYTES);
+    return true;
 }
 
 const Regex *regex_compile(Arena *arena, Slice pattern, Location location) {
     Regex *regex = arena_new(arena, Regex);
-    *regex = (Regex){.context = arena_context(arena), .location = location};
-    arena_defer(arena, release, regex);
-    int error = 0;
-    PCRE2_SIZE offset = 0;
-    regex->code =
-        pcre2_compile((PCRE2_SPTR)pattern.start, pattern.length,
-                      PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C,
-                      &error, &offset, NULL);
-    uint32_t groups = 0;
-    if (regex->code == NULL ||
-        pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &groups) != 0 ||
-        groups >= MOST_GROUPS) {
-        PCRE2_UCHAR message[MESSAGE_LENGTH] = "too many groups";
-        if (regex->code == NULL) {
-            pcre2_get_error_message(error, message, sizeof message);
-        }
-        diagnose(regex->context, location, "in the regular expression '%.*s': %s",
-                 (int)(pattern.length < MESSAGE_LENGTH ? pattern.length : MESSAGE_LENGTH),
-                 pattern.start, (const char *)message);
-        return NULL;
-    }
-    regex->data = pcre2_match_data_create_from_pattern(regex->code, NULL);
-    regex->limits = pcre2_match_context_create(NULL);
-    if (regex->data == NULL || regex->limits == NULL) {
-        fail_on_memory(regex->context);
-    }
-    pcre2_set_match_limit(regex->limits, MATCH_LIMIT);
-    pcre2_set_heap_limit(regex->limits, HEAP_KILOBYTES);
-    return regex;
+    pattern.start = arena_string(arena, pattern.start, pattern.length);
+    *regex = (Regex){pattern, location, arena_context(arena), NULL};
+    arena_defer(arena, regex_release, regex);
+    return compile(regex) ? regex : NULL;
 }
 
 bool regex_next(const Regex *regex, Slice text, RegexMatch *match) {
+    if (regex->code == NULL && !compile((Regex *)regex)) {
+        fail_if_diagnosed(regex->context);
+        return false;
+    }
+    const RegexCode *code = regex->code;
     const bool follows_empty = match->count > 0 && match->groups[0].length == 0;
     const int found =
-        pcre2_match(regex->code, (PCRE2_SPTR)text.start, text.length, match->next,
-                    follows_empty ? PCRE2_NOTEMPTY_ATSTART : 0, regex->data, regex->limits);
+        pcre2_match(code->program, (PCRE2_SPTR)text.start, text.length, match->next,
+                    follows_empty ? PCRE2_NOTEMPTY_ATSTART : 0, code->data, code->limits);
     spend_work(regex->context, 10);
     if (found == PCRE2_ERROR_NOMATCH) {
         return false;
@@ -69,8 +85,8 @@ bool regex_next(const Regex *regex, Slice text, RegexMatch *match) {
         fail(regex->context, FAILURE_LIMIT, regex->location,
              "a regular expression backtracks too much on this text");
     }
-    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->data);
-    match->count = pcre2_get_ovector_count(regex->data);
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(code->data);
+    match->count = pcre2_get_ovector_count(code->data);
     for (size_t i = 0; i < match->count; i++) {
         match->groups[i] = i >= (size_t)found || ends[2 * i] == PCRE2_UNSET
                                ? (Slice){NULL, 0}

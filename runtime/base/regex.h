@@ -4,7 +4,13 @@
 
 #include "runtime/base/text.h"
 
-typedef struct Regex Regex;
+/* One that an image has is compiled when it is first used. */
+typedef struct Regex {
+    Slice pattern;
+    Location location;
+    Context *context;
+    struct RegexCode *code;
+} Regex;
 
 enum { MOST_GROUPS = 32 };
 
@@ -17,6 +23,8 @@ typedef struct {
 
 /* Diagnoses a wrong pattern, and then returns NULL. */
 const Regex *regex_compile(Arena *arena, Slice pattern, Location location);
+
+void regex_release(void *regex);
 
 /* Finds the match after this one. Begin with all zeroes. */
 bool regex_next(const Regex *regex, Slice text, RegexMatch *match);

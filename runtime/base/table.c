@@ -8,11 +8,6 @@
 
 enum { FIRST_CAPACITY = 16 };
 
-struct InternerSlot {
-    uint32_t hash;
-    uint32_t successor; /* the entry's number plus one; 0 in a free slot */
-};
-
 uint64_t hash_bytes(const void *data, size_t size) {
     return XXH3_64bits(data, size);
 }

@@ -31,6 +31,11 @@ typedef struct {
     uint32_t size;
 } Interned;
 
+struct InternerSlot {
+    uint32_t hash;
+    uint32_t successor; /* the entry's number plus one; 0 in a free slot */
+};
+
 struct Interner {
     Arena *arena;
     VECTOR(Interned) entries;

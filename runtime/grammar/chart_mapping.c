@@ -186,7 +186,7 @@ static void add_rule(MappingReader *reader, const Setting *setting, MappingRules
 }
 
 const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
-                                         ProgramStore *store) {
+                                         ProgramStore *store, const Tagger *ready_tagger) {
     Context *context = arena_context(arena);
     const Setting *own = last_setting(settings, SETTING_TOKENS);
     if (own == NULL) {
@@ -225,7 +225,8 @@ const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
     };
     Arena *scratch = arena_open(context);
     const Symbol tagger = setting_symbol(context, own, "tagger", "");
-    if (symbol_length(context, tagger) > 0) {
+    mapping->tagger = ready_tagger;
+    if (ready_tagger == NULL && symbol_length(context, tagger) > 0) {
         const char *file = own->location.source == NULL ? "" : own->location.source->path;
         mapping->tagger =
             tagger_read(arena, path_beside(scratch, file, symbol_text(context, tagger)));

@@ -75,6 +75,6 @@ typedef struct ChartMapping {
 
 /* NULL for a grammar without tokens, and after a diagnosis. */
 const ChartMapping *chart_mapping_create(Arena *arena, const Settings *settings,
-                                         ProgramStore *store);
+                                         ProgramStore *store, const struct Tagger *ready_tagger);
 
 #endif

@@ -110,7 +110,8 @@ static void read_settings(CompiledGrammar *grammar, Arena *arena) {
             check_path(arena, grammar->store.types, path, setting->location);
         }
     }
-    grammar->mapping = chart_mapping_create(arena, settings, &grammar->store);
+    grammar->mapping =
+        chart_mapping_create(arena, settings, &grammar->store, grammar->source->ready_tagger);
     if (grammar->mapping != NULL && grammar->mapping->word_rules.count > 0) {
         grammar->text.mapping = grammar->mapping;
     }

@@ -162,6 +162,7 @@ void grammar_add_type(Grammar *grammar, const TypeDeclaration *declaration) {
 void grammar_add_setting(Grammar *grammar, Setting setting) {
     setting.term = term_copy(grammar->arena, setting.term);
     vector_push(grammar->arena, &grammar->settings, setting);
+    grammar->ready_tagger = setting.kind == SETTING_TOKENS ? NULL : grammar->ready_tagger;
     grammar->ready_types = setting.kind == SETTING_MRS ? NULL : grammar->ready_types;
     grammar->version++;
 }

@@ -110,6 +110,7 @@ typedef struct Grammar {
     VECTOR(PlacedTerm) defaults;
     TypeDeclarations types;
     const Types *ready_types; /* made from just those by an importer that needed them; or NULL */
+    const struct Tagger *ready_tagger; /* from an image, which needs no other file; or NULL */
     Settings settings;
     Symbols head_features;
     PlacedTerm start; /* its term is NULL where none was declared */

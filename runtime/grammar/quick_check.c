@@ -166,6 +166,7 @@ QuickCheck quick_check_choose(Arena *arena, const PathSurvey *survey) {
     const unsigned width = survey->types == NULL ? BITS : 2;
     const uint64_t lowest = UINT64_MAX / ((1U << width) - 1);
     return (QuickCheck){arena_copy(arena, kept, kept_count * sizeof *kept),
+                        kept_count * sizeof *kept,
                         survey->types == NULL ? NULL : type_tests_create(arena, survey->types),
                         lowest, lowest << (width - 1)};
 }

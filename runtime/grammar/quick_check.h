@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     struct Path *paths;       /* a tree; the first is the empty path */
+    size_t size;              /* of those, in bytes */
     struct TypeTests *tests;  /* NULL without types */
     uint64_t lowest, highest; /* the first and the last bit of each field */
 } QuickCheck;

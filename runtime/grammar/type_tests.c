@@ -6,11 +6,16 @@ enum { LONGEST_PATH = 16, PARTS_PER_FAILURE = 1500 };
 #define LIST_PART(position) (NONE - 4 + (position))
 enum { EMPTY_KIND, CELL_KIND, LIST_KINDS };
 
+void type_tests_add_rows(Arena *arena, TypeTests *tests) {
+    const size_t count = (size_t)tests->types->count + LIST_KINDS;
+    tests->rows = arena_allocate(arena, count * sizeof(TestBits));
+    tests->has_row = bits_create(arena, count);
+}
+
 TypeTests *type_tests_create(Arena *arena, const Types *types) {
     TypeTests *tests = arena_new(arena, TypeTests);
-    const size_t count = (size_t)types->count + LIST_KINDS;
-    *tests = (TypeTests){types, .rows = arena_allocate(arena, count * sizeof(TestBits)),
-                         .has_row = bits_create(arena, count)};
+    tests->types = types;
+    type_tests_add_rows(arena, tests);
     vector_push(arena, &tests->paths, (TestedPath){.last_part = NONE});
     memset(&tests->paths.items[0].others, 0xFF, sizeof(TestBits));
     return tests;

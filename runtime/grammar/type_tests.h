@@ -32,6 +32,7 @@ typedef struct TypeTests {
 } TypeTests;
 
 TypeTests *type_tests_create(Arena *arena, const Types *types);
+void type_tests_add_rows(Arena *arena, TypeTests *tests); /* for those of an image */
 void type_tests_sign(const TypeTests *tests, const Heap *heap, Address term, Signature *signature);
 
 /* The number of paths at which the two fail some test. */

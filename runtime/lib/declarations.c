@@ -36,6 +36,13 @@ Grammar *grammar_of(Value grammar) {
     return ((GrammarValue *)grammar.handle->data)->grammar;
 }
 
+void set_compiled(Vm *vm, Value grammar, Arena *arena, void *compiled) {
+    GrammarValue *data = grammar.handle->data;
+    data->compiled = handle_value(vm, &compiled_class, arena, compiled, grammar);
+    data->compiled_version = data->grammar->version;
+    symbols_keep(vm->context);
+}
+
 Handle *compiled_version(Vm *vm, Value grammar) {
     GrammarValue *data = grammar.handle->data;
     if (data->compiled_version != data->grammar->version) {
@@ -44,9 +51,7 @@ Handle *compiled_version(Vm *vm, Value grammar) {
         void *compiled = data->grammar->kind == GRAMMAR_PLAIN
                              ? (void *)grammar_compile(arena, data->grammar)
                              : (void *)transducer_create(arena, data->grammar, &options);
-        data->compiled = handle_value(vm, &compiled_class, arena, compiled, grammar);
-        data->compiled_version = data->grammar->version;
-        symbols_keep(vm->context);
+        set_compiled(vm, grammar, arena, compiled);
     }
     return data->compiled.handle;
 }

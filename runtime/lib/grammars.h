@@ -25,7 +25,7 @@ typedef struct {
 
 Value load_grammar(Vm *vm, GrammarFile file);
 Value load_sync(Vm *vm, GrammarFile file);
-#define GRAMMAR_ENDINGS ".vlot, .cfg, .pcfg, .fcfg, .gr, .mrg, .pl, .pro, .dcg and .tdl"
+#define GRAMMAR_ENDINGS ".vlot, .cfg, .pcfg, .fcfg, .gr, .mrg, .pl, .pro, .dcg, .tdl and .vlotc"
 
 /* variants.c. A copy that can be changed, and that keeps the original alive. */
 Value grammar_variant(Vm *vm, Value original);
@@ -50,6 +50,8 @@ extern const HandleClass grammar_class;
 Value grammar_value(Vm *vm, GrammarKind kind, Symbol name, Location location);
 Grammar *grammar_of(Value grammar);
 
+/* The arena goes to the new handle. */
+void set_compiled(Vm *vm, Value grammar, Arena *arena, void *compiled);
 /* Compiles the grammar if it has changed. The handle's data is a CompiledGrammar. */
 Handle *compiled_version(Vm *vm, Value grammar);
 const CompiledGrammar *grammar_argument(const Call *call, uint32_t position);

@@ -1,5 +1,6 @@
 /* Running files: `import`, and loading a grammar. */
 #include "runtime/base/suggest.h"
+#include "runtime/image/image.h"
 #include "runtime/lib/grammars.h"
 
 #include <limits.h>
@@ -206,6 +207,22 @@ static Value load_from_script(Vm *vm, GrammarFile file, const HandleClass *class
     return with_start(vm, choose_grammar(vm, module, file.name, class), file.start);
 }
 
+static Value load_image(Vm *vm, const char *path) {
+    const Value value = grammar_value(vm, GRAMMAR_PLAIN, NO_SYMBOL, NOWHERE);
+    Grammar *grammar = grammar_of(value);
+    const bool is_early = vm->early_image != NULL && vm->context->readable == NULL &&
+                          strcmp(path, vm->early_path) == 0;
+    Image *image = is_early ? vm->early_image : image_open(grammar->arena, path);
+    vm->early_image = is_early ? NULL : vm->early_image;
+    CompiledGrammar *compiled = image_load(image, grammar);
+    value.handle->name = grammar->name;
+    symbols_keep(vm->context);
+    if (compiled != NULL) {
+        set_compiled(vm, value, arena_open(vm->context), compiled);
+    }
+    return value;
+}
+
 Value load_grammar(Vm *vm, GrammarFile file) {
     const char *path = file.path;
     if (is_library_grammar(path) || path_has_ending(path, ".vlot")) {
@@ -214,12 +231,16 @@ Value load_grammar(Vm *vm, GrammarFile file) {
     if (path_has_ending(path, ".scfg")) {
         vm_fail(vm, "%s is a synchronous grammar; try: vlot translate", path);
     }
-    if (!vm->frontend.is_foreign_grammar(path)) {
+    const bool is_image = path_has_ending(path, IMAGE_ENDING);
+    if (!is_image && !vm->frontend.is_foreign_grammar(path)) {
         vm_fail(vm, "cannot tell what kind of grammar %s is; the endings are " GRAMMAR_ENDINGS,
                 path);
     }
     if (file.name != NULL) {
         vm_fail(vm, "%s has just one grammar, and it has no name", path);
+    }
+    if (is_image) {
+        return with_start(vm, load_image(vm, path), file.start);
     }
     const Value grammar = grammar_value(vm, GRAMMAR_PLAIN, NO_SYMBOL, NOWHERE);
     vm->frontend.import_grammar(grammar_of(grammar), source_read(grammar_of(grammar)->arena, path),
@@ -294,7 +315,7 @@ static Value read_grammar(const Call *call) {
 
 static Value is_grammar_file(const Call *call) {
     const char *path = path_argument(call, 0);
-    return boolean_value(path_has_ending(path, ".vlot") ||
+    return boolean_value(path_has_ending(path, ".vlot") || path_has_ending(path, IMAGE_ENDING) ||
                          call->vm->frontend.is_foreign_grammar(path));
 }
 

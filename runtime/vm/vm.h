@@ -112,11 +112,13 @@ struct Vm {
     Values library;
     Symbols library_names;
     Table library_numbers;
-    Map *modules;      /* by path */
-    List *kept;        /* whatever C code must keep alive */
-    Value arguments;   /* of the script */
-    bool is_silent;    /* what is printed is discarded */
-    bool trusts_files; /* commands give the scripts that they load all rights */
+    Map *modules;              /* by path */
+    List *kept;                /* whatever C code must keep alive */
+    Value arguments;           /* of the script */
+    bool is_silent;            /* what is printed is discarded */
+    bool trusts_files;         /* commands give the scripts that they load all rights */
+    struct Image *early_image; /* which a command has opened, and nothing has loaded yet; or NULL */
+    const char *early_path;
     int exit_status;
 };
 
