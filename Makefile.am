@@ -186,6 +186,7 @@ libcore_la_SOURCES = \
 	runtime/chart/sentence.c \
 	runtime/chart/settle.c \
 	runtime/chart/spell.c \
+	runtime/chart/subsuming.c \
 	runtime/chart/sync_features.c \
 	runtime/chart/token_lattice.c \
 	runtime/chart/tokenisation.c \

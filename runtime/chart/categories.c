@@ -132,7 +132,21 @@ static Forest *refine(Arena *arena, const Forest *forest, Doubts *doubts) {
     return refined;
 }
 
+static bool has_idiomatic_edge(const Analysis *analysis, const Forest *forest) {
+    for (const Edge *edge = forest->edges; edge < forest->edges + forest_edge_count(forest);
+         edge++) {
+        const RuleId rule = rule_of_edge(analysis, edge);
+        if (rule != NONE && analysis->grammar->rules.items[rule].is_idiomatic) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Forest *forest_refined(Arena *arena, Analysis *analysis, Forest *forest, bool is_coarse) {
+    if (analysis->idioms.count > 0 && !has_idiomatic_edge(analysis, forest)) {
+        analysis->idioms.count = 0;
+    }
     for (Doubts doubts = analysis->shown | analysis->doubts;
          (is_coarse || doubts != analysis->shown) && forest->node_count > 0;) {
         analysis->shown = doubts;

@@ -24,7 +24,8 @@ Chart *chart_create(Arena *arena, Combiner *combiner, const Coverage *coverage,
         .removed_entries = {.arena = arena},
         .is_traced = combiner->options->trace != NULL,
         .last_sleepers = {.arena = arena},
-        .last_phrases = {.arena = arena},
+        .rival_numbers = {.arena = arena},
+        .hosts = {.arena = arena},
         .current = NONE,
     };
     /* A record of the chart, and a search for what to mend, want to see every item. */
@@ -63,7 +64,7 @@ static ItemId add_item(Chart *chart, Item item) {
 ItemId chart_item(Chart *chart, Group *group, uint32_t key, Extent extent) {
     ItemId *item = table_at(&chart->item_numbers, group->number, key);
     if (*item == NONE) {
-        *item = add_item(chart, (Item){group, extent, NONE});
+        *item = add_item(chart, (Item){group, extent, NONE, false});
     }
     return *item;
 }
@@ -85,25 +86,11 @@ void chart_schedule(Chart *chart, ItemId item, uint32_t size) {
 bool chart_next_size(Chart *chart) {
     assert(chart->agenda.count == 0);
     if (++chart->size < chart->larger.count) {
+        const Numbers idle = chart->agenda;
         chart->agenda = chart->larger.items[chart->size];
+        chart->larger.items[chart->size] = idle;
     }
     return chart->size < chart->larger.count;
-}
-
-/* An item that has the state's span, and is at least as general; or NONE. */
-static ItemId find_host(Chart *chart, StateId state, Extent extent) {
-    ItemId host = NONE;
-    for (uint32_t at = table_get(&chart->last_phrases, extent.from, extent.to + extent.rest);
-         at != NONE; at = chart->phrases.items[at].value) {
-        const ItemId item = chart->phrases.items[at].key;
-        const StateId other = chart->items.items[item].group->state;
-        spend(chart, 2);
-        if (other == state) {
-            return item;
-        }
-        host = host == NONE && combiner_subsumes(chart->combiner, other, state) ? item : host;
-    }
-    return host;
 }
 
 static void derive(Chart *chart, StateId state, Extent extent, ChartEdge edge) {
@@ -111,7 +98,7 @@ static void derive(Chart *chart, StateId state, Extent extent, ChartEdge edge) {
     const bool may_pack =
         chart->packs_by_subsumption && is_passive &&
         chart->combiner->memo->states.items[state].key < chart->grammar->first_lexical_key;
-    const ItemId host = may_pack ? find_host(chart, state, extent) : NONE;
+    const ItemId host = may_pack ? chart_find_host(chart, state, extent) : NONE;
     if (host != NONE) {
         add_edge(chart, host, edge);
         return;
@@ -123,9 +110,7 @@ static void derive(Chart *chart, StateId state, Extent extent, ChartEdge edge) {
     const ItemId item = chart->coverage->place(chart, group, extent, edge);
     add_edge(chart, item, edge);
     if (may_pack) {
-        uint32_t *last = table_at(&chart->last_phrases, extent.from, extent.to + extent.rest);
-        vector_push(chart->arena, &chart->phrases, (Pair){item, *last});
-        *last = chart->phrases.count - 1;
+        chart_add_host(chart, item);
     }
     if (edge.outcome != NONE) {
         trace(chart, MET_BUILT, edge.left, edge.right,
@@ -288,6 +273,10 @@ static void meet_partners(Chart *chart, const Group *group, const Member *member
 void chart_run(Chart *chart) {
     while (chart->agenda.count > 0) {
         chart->current = vector_pop(&chart->agenda);
+        if (chart->items.items[chart->current].last_edge == NONE) {
+            continue; /* a more general item has taken its place */
+        }
+        chart->items.items[chart->current].is_taken = true;
         Group *group = chart->items.items[chart->current].group;
         Member member = {chart->current, chart->items.items[chart->current].extent, 0};
         if ((chart->coverage->admit != NULL && !chart->coverage->admit(chart, &member)) ||
@@ -319,7 +308,7 @@ ItemId chart_add_goal(Chart *chart) {
     for (ItemId i = 0, count = chart->items.count; i < count; i++) {
         const Item item = chart->items.items[i];
         const KeyId key = chart->combiner->memo->states.items[item.group->state].key;
-        if (!item.group->is_passive || key >= grammar->first_helper_key ||
+        if (!item.group->is_passive || item.last_edge == NONE || key >= grammar->first_helper_key ||
             (key != wanted && key != KEY_ANY &&
              (wanted != KEY_ANY || !may_meet_any(grammar, key))) ||
             chart->coverage->finish(chart, &item.extent) == -INFINITY) {
@@ -332,7 +321,8 @@ ItemId chart_add_goal(Chart *chart) {
              chart->coverage->complete(chart,
                                        &chart->combiner->analysis->outcomes.items[outcomes.first],
                                        &extent) == MET_BUILT)) {
-            goal = goal != NONE ? goal : add_item(chart, (Item){item.group, item.extent, NONE});
+            goal =
+                goal != NONE ? goal : add_item(chart, (Item){item.group, item.extent, NONE, false});
             add_edge(chart, goal, (ChartEdge){outcomes.first, NONE, i, NONE});
         }
     }

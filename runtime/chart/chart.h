@@ -75,7 +75,8 @@ typedef struct Group {
 typedef struct {
     Group *group;
     Extent extent;
-    uint32_t last_edge;
+    uint32_t last_edge; /* NONE once it is packed into a more general one */
+    bool is_taken;      /* off the agenda */
 } Item;
 
 /* One way to build an item: from an active item or none, and a passive one or none. */
@@ -141,8 +142,9 @@ struct Chart {
     ItemId current;         /* the item being combined, or NONE */
     Pairs sleepers;         /* each an item that waits to begin a rule, and the sleeper before it */
     Table last_sleepers;    /* by vertex and dotted rule */
-    Pairs phrases;          /* each a passive item, and the one before it with the same span */
-    Table last_phrases;     /* by span */
+    VECTOR(struct Rivals *) rivals; /* the most general passive items, for each coverage */
+    Table rival_numbers;
+    Table hosts; /* by that number and a state: the item that takes its edges */
     bool postpones, packs_by_subsumption;
     bool is_traced, is_pruned;
     bool is_lexical_only; /* it builds no phrases from entries */
@@ -187,6 +189,10 @@ bool is_expected(const Chart *chart, DottedId dotted, VertexId vertex);
 /* In postponing.c. The first returns true if the passive item is to begin the rule later. */
 bool chart_postpones(Chart *chart, DottedId dotted, ItemId item);
 void chart_wake(Chart *chart, const Group *group);
+
+/* In subsuming.c. The first gives NONE if a new item is needed, which the second is then given. */
+ItemId chart_find_host(Chart *chart, StateId state, Extent extent);
+void chart_add_host(Chart *chart, ItemId item);
 
 /* In coverage/beam.c. The second returns the item's size, and the third whether it goes on. */
 struct Beam *beam_create(Arena *arena);

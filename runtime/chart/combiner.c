@@ -221,9 +221,7 @@ bool combiner_subsumes(Combiner *combiner, StateId general, StateId specific) {
     const State *first = &combiner->memo->states.items[general];
     const State *second = &combiner->memo->states.items[specific];
     if (first->key != second->key || !is_snapshot(combiner, first->term) ||
-        !is_snapshot(combiner, second->term) ||
-        !signature_covers(combiner_signature(combiner, first->signature),
-                          combiner_signature(combiner, second->signature))) {
+        !is_snapshot(combiner, second->term)) {
         return false;
     }
     uint32_t *known = table_at(&combiner->memo->subsumptions, general, specific);
@@ -353,10 +351,11 @@ static void complete_rule(Combiner *combiner, uint32_t number) {
         add_bare_outcome(combiner, NONE, rule->key);
         return;
     }
+    combiner->is_passing |= rule->is_idiomatic;
     if ((rule->is_idiomatic && combiner->idioms.count == 0) || !build_rule(combiner, number)) {
         return;
     }
-    const bool has_idioms = combiner->idioms.count > 0 && number != GOAL_RULE;
+    const bool has_idioms = tracks_idioms(combiner) && number != GOAL_RULE;
     const Address own = rule->own != NONE && (has_idioms || combiner->input->mrs != NULL)
                             ? build(combiner, rule->own)
                             : NONE;
@@ -468,7 +467,7 @@ Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daught
         return combiner->ranges.items[*known];
     }
     const uint32_t first = combiner->analysis->outcomes.count;
-    (combiner->memo->is_lasting && combiner->idioms.count == 0 ? recall : work_out)(
+    (combiner->memo->is_lasting && !tracks_idioms(combiner) ? recall : work_out)(
         combiner, expectation, daughter);
     const Range range = {first, combiner->analysis->outcomes.count - first};
     *known = range.count == 0 ? 0 : combiner->ranges.count;

@@ -153,6 +153,12 @@ NumberSlice combiner_rules_before(Combiner *combiner, StateId state);
 /* For two passive states. */
 bool combiner_subsumes(Combiner *combiner, StateId general, StateId specific);
 
+/* A coarse search only keeps idiomatic predicates out of an input that has the words of no idiom.
+ */
+static inline bool tracks_idioms(const Combiner *combiner) {
+    return combiner->idioms.count > 0 && !combiner->precision.is_coarse;
+}
+
 /* For a term that is no bare name. */
 static inline NumberSlice combiner_snapshot(const Combiner *combiner, uint32_t term) {
     return interned_numbers(&combiner->memo->snapshots, term - combiner->grammar->keys.count);

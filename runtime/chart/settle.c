@@ -241,7 +241,7 @@ static bool settle_pendings(Combiner *combiner) {
         holds = settle_pending(&settlement, &pendings->items[i]);
     }
     holds = holds && (settlement.goals.count == 0 || settle_goals(&settlement));
-    holds = holds && (combiner->idioms.count == 0 || settle_idioms(combiner, scratch));
+    holds = holds && (!tracks_idioms(combiner) || settle_idioms(combiner, scratch));
     arena_close(scratch);
     spend_steps(combiner->context, &combiner->steps, 100 * (uint64_t)pendings->count);
     return holds;

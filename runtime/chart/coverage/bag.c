@@ -190,7 +190,9 @@ static void fill(Chart *chart) {
     chart_add_empty_rules(chart, 0);
     chart_run(chart);
     while (chart_next_size(chart)) {
-        beam_sort_agenda(chart);
+        if (chart->beam != NULL) {
+            beam_sort_agenda(chart);
+        }
         chart_run(chart);
     }
 }
@@ -218,7 +220,11 @@ static Encounter complete(Chart *chart, const Outcome *outcome, Extent *extent) 
 
 static ItemId place(Chart *chart, Group *group, Extent extent, ChartEdge edge) {
     const ItemId item = chart_item(chart, group, extent.rest, extent);
-    const uint32_t size = chart->beam == NULL ? 0 : beam_note_edge(chart, item, edge);
+    const uint32_t size =
+        chart->beam != NULL ? beam_note_edge(chart, item, edge)
+        : chart->packs_by_subsumption
+            ? (uint32_t)__builtin_popcountll(counters_summary(counters_in(chart), extent.rest))
+            : 0;
     if (chart->items.items[item].last_edge == NONE) {
         chart_schedule(chart, item, size);
     }

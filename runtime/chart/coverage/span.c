@@ -109,7 +109,10 @@ void span_fill(Chart *chart) {
                            arc->features);
         }
         chart_add_empty_rules(chart, at);
-        chart_run(chart);
+        do {
+            chart_run(chart);
+        } while (chart_next_size(chart));
+        chart->size = 0;
         if ((filters & FILTER_LEFT_CORNER) != 0) {
             vertex->expected = find_expected(chart, vertex->possible, &stack);
         }
@@ -124,7 +127,9 @@ ItemId span_place(Chart *chart, Group *group, Extent extent, ChartEdge edge) {
                                                        : extent.from;
     const ItemId item = chart_item(chart, group, key, extent);
     if (chart->items.items[item].last_edge == NONE) {
-        vector_push(chart->arena, &chart->agenda, item);
+        chart_schedule(chart, item,
+                       chart->packs_by_subsumption && group->is_passive ? extent.to - extent.from
+                                                                        : 0);
     }
     return item;
 }
@@ -174,7 +179,8 @@ void chart_find_fragments(Chart *chart, Arena *arena) {
             last[reached + 1] =
                 (Fragment){chart->grammar->first_word_key, reached, reached + 1, NO_SYMBOL};
         }
-        if (item == NULL || !item->group->is_passive || item->extent.rest != EMPTY_COVERAGE) {
+        if (item == NULL || !item->group->is_passive || item->last_edge == NONE ||
+            item->extent.rest != EMPTY_COVERAGE) {
             continue;
         }
         const KeyId key = chart->combiner->memo->states.items[item->group->state].key;
