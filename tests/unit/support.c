@@ -46,7 +46,7 @@ const Term *read_bag_text(Trial *trial, const char *text) {
 const Analysis *analyse_text(Trial *trial, const CompiledGrammar *grammar, InputKind kind,
                              const char *input, uint32_t setting) {
     const unsigned settings[FILTER_SETTINGS] = {ALL_FILTERS, 0,
-                                                ALL_FILTERS & ~(1U << trial->seed % 6)};
+                                                ALL_FILTERS & ~(1U << trial->seed % 9)};
     SearchOptions options = search_options(trial->vm);
     options.filters = settings[setting];
     return analyse(trial->arena, grammar, kind,
