@@ -39,12 +39,11 @@ static void run_search(void *data) {
     analysis->forest = chart_extract(chart, search->arena, goal);
     analysis->forest->provenance = &analysis->provenance;
     if (!is_mended) {
-        analysis->forest = forest_refined(search->arena, analysis, analysis->forest,
-                                          chart->combiner->precision.is_coarse);
+        analysis->forest = forest_refined(search->arena, analysis, analysis->forest);
     }
     if (analysis->forest->node_count == 0 && !is_mended && analysis->kind == INPUT_SENTENCE &&
         !analysis->is_of_lattice) {
-        chart_find_fragments(chart, search->arena);
+        chart_find_fragments(chart, search->arena, goal);
     }
     if (needs_lookup(analysis->grammar)) {
         analysis->forest = forest_spelt(search->arena, analysis, analysis->forest);
@@ -125,7 +124,7 @@ static Analysis *search_chart(Arena *arena, const CompiledGrammar *grammar, Sear
     analysis->has_other_meanings = options->omissions != NULL || bag->open_names.count > 0 ||
                                    grammar->unasked.count > 0 || bag->mrs != NULL;
     const Precision precision = first_precision(grammar, input.kind, options);
-    analysis->shown = precision.shown;
+    analysis->precision = precision;
     Search search = {arena, analysis,
                      open_chart(combiner_create(scratch, arena, analysis, bag, options, precision),
                                 input.tokens, input.lattice)};

@@ -97,6 +97,16 @@ typedef struct {
     RuleId stuck; /* a rule whose test can no longer run, or NONE */
 } Outcome;
 
+/* How much of a typed category the states keep, under the restrictor; see packing.h. */
+typedef struct {
+    bool is_coarse;
+    bool keeps_roots; /* no category gets the type of its root class */
+    Doubts shown;     /* where it is not coarse */
+    uint32_t nesting; /* of those features, so many are shown inside each other; 0 for any number */
+} Precision;
+
+#define ALL_SHOWN ((Precision){.shown = ~(Doubts)0})
+
 /* What one search of a grammar found. It is the provenance of its forest. */
 typedef struct {
     Provenance provenance;
@@ -118,7 +128,7 @@ typedef struct {
     Leaves leaves;         /* a word's edge has a place here, from 1, as its `vector`; or else 0 */
     bool has_other_meanings;    /* than the input of a generation */
     Doubts doubts;              /* of the chart's edges */
-    Doubts shown;               /* in the end, so that no doubt was left */
+    Precision precision;        /* of the search, and then that which left no doubt */
     bool is_of_lattice;         /* then the input has the words of all its arcs */
     bool merged_carried_values; /* it took trees for equal that may differ in those */
     const Rule *cyclic;         /* a rule that failed only for the occurs check, or NULL */

@@ -92,24 +92,24 @@ static void score(Scorer *scorer, const Edge *edge, const uint64_t *states, Scor
 }
 
 const Forest *analysis_with_categories(Arena *arena, const Forest *forest) {
-    Categoriser categoriser = {
-        {"category", begin, NULL, score, NULL},
-        forest,
-        .result_arena = arena,
-        .precision = {.keeps_roots = true, .shown = analysis_of(forest)->shown}};
+    Categoriser categoriser = {{"category", begin, NULL, score, NULL},
+                               forest,
+                               .result_arena = arena,
+                               .precision = analysis_of(forest)->precision};
+    categoriser.precision.is_coarse = false;
+    categoriser.precision.keeps_roots = true;
     Forest *split = forest_split(arena, forest, &categoriser.scorer, EXACT_SEARCH);
     split->categories = categoriser.categories.items;
     split->method = NULL;
     return split;
 }
 
-/* It adds the doubts that are left to those that it was given. */
-static Forest *refine(Arena *arena, const Forest *forest, Doubts *doubts) {
+static Forest *refine(Arena *arena, const Forest *forest, Precision precision, Doubts *doubts) {
     Arena *scratch = arena_open(forest->context);
     Categoriser categoriser = {{"category", begin, NULL, score, NULL},
                                forest,
                                .is_refining = true,
-                               .precision = {.shown = *doubts}};
+                               .precision = precision};
     const Forest *split = forest_split(scratch, forest, &categoriser.scorer, EXACT_SEARCH);
     ForestBuilder builder = {.arena = scratch, .node_count = split->node_count};
     for (NodeId node = 0; forest->spans != NULL && node < split->node_count; node++) {
@@ -127,7 +127,7 @@ static Forest *refine(Arena *arena, const Forest *forest, Doubts *doubts) {
     }
     Forest *refined = forest_finish(arena, &builder, split->node_count == 0 ? NONE : split->root);
     refined->provenance = forest->provenance;
-    *doubts |= categoriser.doubts;
+    *doubts = categoriser.doubts;
     arena_close(scratch);
     return refined;
 }
@@ -143,15 +143,20 @@ static bool has_idiomatic_edge(const Analysis *analysis, const Forest *forest) {
     return false;
 }
 
-Forest *forest_refined(Arena *arena, Analysis *analysis, Forest *forest, bool is_coarse) {
+Forest *forest_refined(Arena *arena, Analysis *analysis, Forest *forest) {
     if (analysis->idioms.count > 0 && !has_idiomatic_edge(analysis, forest)) {
         analysis->idioms.count = 0;
     }
-    for (Doubts doubts = analysis->shown | analysis->doubts;
-         (is_coarse || doubts != analysis->shown) && forest->node_count > 0;) {
-        analysis->shown = doubts;
-        is_coarse = false;
-        forest = refine(arena, forest, &doubts);
+    Precision *precision = &analysis->precision;
+    for (Doubts doubts = analysis->doubts;
+         (precision->is_coarse || doubts != 0) && forest->node_count > 0;) {
+        /* A feature can hold a history without end, so it is shown no deeper than a rule looks. */
+        precision->nesting = precision->shown == 0               ? 1
+                             : (doubts & ~precision->shown) == 0 ? 2 * precision->nesting
+                                                                 : precision->nesting;
+        precision->shown |= doubts;
+        precision->is_coarse = false;
+        forest = refine(arena, forest, *precision, &doubts);
     }
     return forest;
 }

@@ -212,7 +212,7 @@ NumberSlice extent_spans(const Chart *chart, const Extent *extent);
 bool may_meet_any(const CompiledGrammar *grammar, KeyId key);
 
 /* In coverage/span.c: fills in the analysis's fragments. */
-void chart_find_fragments(Chart *chart, Arena *arena);
+void chart_find_fragments(Chart *chart, Arena *arena, ItemId goal);
 
 /* In runaway.c: adds the rules at fault to the failure that a budget caused. */
 void chart_blame_budget(Chart *chart);
@@ -222,7 +222,7 @@ Forest *chart_extract(Chart *chart, Arena *arena, ItemId goal);
 
 /* In categories.c: the derivations that unify in full too. In spell.c: the same with their words.
  */
-Forest *forest_refined(Arena *arena, Analysis *analysis, Forest *forest, bool is_coarse);
+Forest *forest_refined(Arena *arena, Analysis *analysis, Forest *forest);
 Forest *forest_spelt(Arena *arena, Analysis *analysis, const Forest *forest);
 
 #endif

@@ -41,15 +41,6 @@ typedef struct {
     SignatureId signature;
 } Expectation;
 
-/* How much of a typed category the states keep, under the restrictor; see packing.h. */
-typedef struct {
-    bool is_coarse;
-    bool keeps_roots; /* no category gets the type of its root class */
-    Doubts shown;     /* where it is not coarse */
-} Precision;
-
-#define ALL_SHOWN ((Precision){.shown = ~(Doubts)0})
-
 /* The outcomes of one combination in a memo, and the steps that it took. */
 typedef struct {
     Range outcomes;

@@ -59,7 +59,7 @@ static Memo *take_from_shelf(const Combiner *combiner) {
     for (size_t i = 0; i < SHELF_SIZE; i++) {
         Memo *memo = shelf->slots[i].memo;
         if (memo != NULL && memo->filters == combiner->options->filters &&
-            memo->precision.shown == wanted.shown &&
+            memo->precision.shown == wanted.shown && memo->precision.nesting == wanted.nesting &&
             memo->precision.is_coarse == wanted.is_coarse &&
             memo->precision.keeps_roots == wanted.keeps_roots) {
             memmove(shelf->slots + i, shelf->slots + i + 1,

@@ -253,6 +253,8 @@ void take_snapshot(Combiner *combiner, NumberSlice roots, bool is_lexical) {
     Restriction restriction = {.deletes = precision.is_coarse};
     if (packing != NULL) {
         restriction.features = packing->hidden;
+        restriction.nesting =
+            is_lexical && packing->lexical != MEMBER_DOUBT ? 0 : precision.nesting;
         restriction.shown = (precision.is_coarse ? 0 : precision.shown | MEMBER_DOUBT) |
                             (is_lexical ? packing->lexical : 0);
     }

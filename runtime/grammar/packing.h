@@ -23,9 +23,6 @@ typedef struct {
     NumberSlice features;
 } RootClass;
 
-/* What stands in a list of an MRS has this hiding. Each restricted feature has a later one. */
-enum { HIDDEN_MEMBER = 0, MEMBER_DOUBT = 1 << HIDDEN_MEMBER };
-
 typedef struct {
     uint32_t *class_numbers; /* by type */
     VECTOR(RootClass) classes;

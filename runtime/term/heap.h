@@ -97,6 +97,9 @@ typedef uint32_t Hiding;
 typedef uint32_t Doubts;
 enum { HIDING_BITS = 5, LAST_HIDING = (1 << HIDING_BITS) - 1 };
 
+/* What stands in a list of an MRS has this hiding. Each restricted feature has a later one. */
+enum { HIDDEN_MEMBER = 0, MEMBER_DOUBT = 1 << HIDDEN_MEMBER };
+
 static inline Doubts doubt_of(Cell hidden) {
     return 1U << (cell_payload(hidden) & LAST_HIDING);
 }

@@ -76,6 +76,7 @@ typedef struct {
     Cell *cells;
     uint32_t used;
     Restriction restriction;
+    uint32_t nesting; /* of the features that stay, around the value at hand */
 } Copy;
 
 static void copy_structure(Copy *copy, Address address, uint32_t levels_left);
@@ -101,22 +102,29 @@ static inline Cell copy_term(Copy *copy, Address address, Address slot, uint32_t
 }
 
 /* A value that is only a general type is not hidden, since that would cause needless doubts. */
-static bool leave_out(Copy *copy, Address node, uint32_t position, Address slot) {
+static Cell copy_restricted(Copy *copy, Address node, uint32_t position, Address slot,
+                            uint32_t levels_left) {
     const Heap *heap = copy->heap;
+    const Restriction *restriction = &copy->restriction;
     const Type *type = &heap->types->items[node_type(heap->cells.items[node])];
-    const Cell hidden = copy->restriction.features.cells[type->features.items[position - 1]];
-    const TypeId general = cell_type(heap->types, hidden);
-    if ((doubt_of(hidden) & copy->restriction.shown) != 0) {
-        return false;
-    }
-    if (copy->restriction.deletes) {
-        copy->cells[slot] = general == TOP_TYPE ? make_cell(CELL_REFERENCE, slot)
-                                                : heap->types->items[general].leaf;
-        return true;
-    }
+    const Cell hidden = restriction->features.cells[type->features.items[position - 1]];
+    const bool nests = doubt_of(hidden) != MEMBER_DOUBT;
+    const bool stays =
+        (doubt_of(hidden) & restriction->shown) != 0 &&
+        (!nests || restriction->nesting == 0 || copy->nesting < restriction->nesting);
     const CellTag tag = cell_tag(heap_value(heap, node + position));
-    copy->cells[slot] = hidden;
-    return tag != CELL_REFERENCE && tag != CELL_TYPE;
+    if (!stays && restriction->deletes) {
+        const TypeId general = cell_type(heap->types, hidden);
+        return general == TOP_TYPE ? make_cell(CELL_REFERENCE, slot)
+                                   : heap->types->items[general].leaf;
+    }
+    if (!stays && tag != CELL_REFERENCE && tag != CELL_TYPE) {
+        return hidden;
+    }
+    copy->nesting += nests;
+    const Cell cell = copy_term(copy, node + position, slot, levels_left);
+    copy->nesting -= nests;
+    return cell;
 }
 
 static void copy_structure(Copy *copy, Address address, uint32_t levels_left) {
@@ -133,11 +141,11 @@ static void copy_structure(Copy *copy, Address address, uint32_t levels_left) {
     uint64_t restricted =
         positions != NULL && cell_tag(parts[0]) == CELL_NODE ? positions[node_type(parts[0])] : 0;
     for (uint32_t i = 1; i < size; i++, restricted >>= 1) {
-        if ((restricted & 1) == 0 || !leave_out(copy, address, i, header + i)) {
-            cells[i] = cell_tag(parts[i]) == CELL_ATOM
-                           ? parts[i]
-                           : copy_term(copy, address + i, header + i, levels_left - 1);
-        }
+        cells[i] = (restricted & 1) != 0
+                       ? copy_restricted(copy, address, i, header + i, levels_left - 1)
+                   : cell_tag(parts[i]) == CELL_ATOM
+                       ? parts[i]
+                       : copy_term(copy, address + i, header + i, levels_left - 1);
     }
 }
 
@@ -154,7 +162,7 @@ void snapshot_take_restricted(Heap *heap, NumberSlice roots, const Restriction *
     snapshot->count = 0;
     vector_reserve(heap->arena, snapshot, (size_t)heap->cells.count + count + 1);
     snapshot->items[0] = count;
-    Copy copy = {heap, snapshot->items + 1, count, *restriction};
+    Copy copy = {heap, snapshot->items + 1, count, *restriction, 0};
     for (uint32_t i = 0; i < count; i++) {
         copy.cells[i] = copy_term(&copy, roots.items[i], i, levels);
     }

@@ -24,6 +24,7 @@ typedef struct {
     HiddenFeatures features; /* all zeroes for none */
     Doubts shown;            /* these stay */
     bool deletes;            /* the others get their most general type, and are not hidden */
+    uint32_t nesting;        /* unless 0: inside so many that stay, the next is hidden too */
 } Restriction;
 
 void snapshot_take_restricted(Heap *heap, NumberSlice roots, const Restriction *restriction,

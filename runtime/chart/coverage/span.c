@@ -164,7 +164,7 @@ static Symbol name_of_item(const Chart *chart, const Item *item, KeyId key) {
 }
 
 /* A shortest path over the passive items. Among equals the later item is the higher category. */
-void chart_find_fragments(Chart *chart, Arena *arena) {
+void chart_find_fragments(Chart *chart, Arena *arena, ItemId goal) {
     Analysis *analysis = chart->combiner->analysis;
     const uint32_t length = analysis->input->size - 1;
     Fragment *last = arena_array(chart->arena, Fragment, length + 1);
@@ -179,7 +179,7 @@ void chart_find_fragments(Chart *chart, Arena *arena) {
             last[reached + 1] =
                 (Fragment){chart->grammar->first_word_key, reached, reached + 1, NO_SYMBOL};
         }
-        if (item == NULL || !item->group->is_passive || item->last_edge == NONE ||
+        if (item == NULL || !item->group->is_passive || item->last_edge == NONE || i == goal ||
             item->extent.rest != EMPTY_COVERAGE) {
             continue;
         }
