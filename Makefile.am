@@ -24,6 +24,7 @@ vlot_SOURCES = \
 	lang/cli/option_table.h \
 	lang/cli/options.c \
 	lang/cli/parse.c \
+	lang/cli/profile.c \
 	lang/cli/ranking.c \
 	lang/cli/repl.c \
 	lang/cli/repl.h \

@@ -109,6 +109,7 @@ const Analysis *analyse_line(Line *line) {
     Invocation *invocation = line->invocation;
     SearchOptions options = search_options(invocation->vm);
     options.filters = invocation->filters;
+    options.costs = invocation->costs;
     options.beam = (uint32_t)bounded_option(invocation, OPTION_CHART_BEAM, 0, 1, INT32_MAX);
     const Source *source = line->source;
     Arena *arena = line->arena;
@@ -138,6 +139,14 @@ void analyse_lines(Invocation *invocation, InputKind kind, uint64_t wanted,
     if (ranking->weights != NULL) {
         check_grammar_weights(grammar->source, ranking->weights, ranking->ngrams != NULL);
     }
+    if (has_option(invocation, OPTION_PROFILE) && jobs_option(invocation) > 1) {
+        fail(invocation->context, FAILURE_ERROR, NOWHERE,
+             "--profile counts in one process; leave out --jobs");
+    }
+    if (has_option(invocation, OPTION_PROFILE)) {
+        invocation->costs =
+            arena_array(invocation->context->permanent, RuleCost, grammar->rules.count);
+    }
     answer_lines((Line){.invocation = invocation,
                         .kind = kind,
                         .grammar = grammar,
@@ -145,4 +154,7 @@ void analyse_lines(Invocation *invocation, InputKind kind, uint64_t wanted,
                         .wanted = wanted},
                  answer);
     note_pruning(invocation);
+    if (invocation->costs != NULL) {
+        print_profile(invocation, grammar);
+    }
 }

@@ -63,6 +63,7 @@ struct Invocation {
     const Command *command;
     const char *values[OPTION_TOTAL]; /* NULL where the option is not given */
     unsigned filters;
+    RuleCost *costs; /* for --profile, or NULL */
     VECTOR(const char *) operands;
     int status;
     int64_t tallies[TALLY_TOTAL];
@@ -167,6 +168,9 @@ const Analysis *analyse_line(Line *line);
 /* Opens the grammar and the Ranking, which is each line's `job`, and answers the lines. */
 void analyse_lines(Invocation *invocation, InputKind kind, uint64_t wanted,
                    void (*answer)(Line *line));
+
+/* profile.c */
+void print_profile(const Invocation *invocation, const CompiledGrammar *grammar);
 
 /* ranking.c */
 Ranking *open_ranking(Invocation *invocation);

@@ -20,7 +20,8 @@ const Command generate_command = {
     "GRAMMAR [FILE]",
     1,
     2,
-    {OPTION_COUNT, BATCH_OPTIONS, TEXT_OPTIONS, OPTION_WORDS, OPTION_CHART_BEAM, OPTION_NO_FILTER},
+    {OPTION_COUNT, BATCH_OPTIONS, TEXT_OPTIONS, OPTION_WORDS, OPTION_CHART_BEAM, OPTION_PROFILE,
+     OPTION_NO_FILTER},
     run,
     "Give the distinct sentences for each meaning.\n"
     "FILE has one bag of predicates a line, and is standard input unless given. Each gets 100\n"

@@ -92,6 +92,7 @@ OPTION(SCORES, "--scores", NULL, "put each result's score, and a tab, before it"
 OPTION(JSON, "--json", NULL, "print one JSON object a line")
 OPTION(GRAMMAR, "--grammar", "NAME", "use this grammar of the script, not its last")
 OPTION(START, "--start", "CATEGORY", "start from this category, not from the grammar's own")
+OPTION(PROFILE, "--profile", NULL, "say in the end which rules cost the most")
 OPTION(NO_FILTER, "--no-filter", "NAME", "search without a filter, to the same result")
 /* Every command has those from here on. */
 OPTION(ENCODING, "--encoding", "NAME", "read files in this encoding, not UTF-8")

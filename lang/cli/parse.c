@@ -114,7 +114,7 @@ const Command parse_command = {
     "GRAMMAR [FILE]",
     1,
     2,
-    {OPTION_COUNT, BATCH_OPTIONS, OPTION_INPUT, OPTION_NO_FILTER},
+    {OPTION_COUNT, BATCH_OPTIONS, OPTION_INPUT, OPTION_PROFILE, OPTION_NO_FILTER},
     run,
     "Give the trees and meanings of each sentence.\n"
     "FILE has one sentence a line, and is standard input unless given. Each gets 10 trees at "

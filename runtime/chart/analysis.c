@@ -45,6 +45,11 @@ static void run_search(void *data) {
         !analysis->is_of_lattice) {
         chart_find_fragments(chart, search->arena, goal);
     }
+    RuleCost *costs = chart->combiner->options->costs;
+    for (EdgeId i = 0; costs != NULL && i < forest_edge_count(analysis->forest); i++) {
+        const RuleId rule = rule_of_edge(analysis, &analysis->forest->edges[i]);
+        costs[rule == NONE ? GOAL_RULE : rule].uses++;
+    }
     if (needs_lookup(analysis->grammar)) {
         analysis->forest = forest_spelt(search->arena, analysis, analysis->forest);
     }
@@ -63,6 +68,7 @@ static void run_search(void *data) {
 static SearchOptions keep_options(Arena *arena, const SearchOptions *options) {
     SearchOptions kept = *options;
     kept.trace = NULL;
+    kept.costs = NULL;
     kept.vocabulary = NULL;
     if (options->omissions != NULL) {
         Omissions *omissions = arena_new(arena, Omissions);

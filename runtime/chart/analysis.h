@@ -31,6 +31,13 @@ typedef struct {
 
 typedef VECTOR(Omission) Omissions;
 
+/* What one rule has cost, over any number of searches. */
+typedef struct {
+    uint64_t steps;
+    uint64_t tries, successes; /* to unify one of its daughters */
+    uint64_t uses;             /* its edges in the forests that came out */
+} RuleCost;
+
 /* How to search. All zeroes is a plain search without filters. */
 typedef struct {
     unsigned filters;
@@ -39,6 +46,7 @@ typedef struct {
     Ignored ignored;
     const Omissions *omissions; /* these two may be NULL */
     struct Trace *trace;
+    RuleCost *costs; /* by rule, or NULL; the search adds to them */
     bool ignores_tests;
     uint32_t beam; /* in generation: so many items of one state and size are combined; 0 for all */
     uint32_t

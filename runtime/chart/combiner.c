@@ -240,6 +240,9 @@ bool match_start(Matcher *matcher, const CompiledGrammar *grammar, InputKind kin
     for (uint32_t i = 0; i < programs->count; i++) {
         heap_undo(&matcher->heap, mark);
         if (program_run(matcher, program_of(grammar, programs->items[i]), category)) {
+            if (grammar->mrs != NULL) { /* as in ACE, the start adds nothing to an MRS */
+                heap_undo(&matcher->heap, mark);
+            }
             return true;
         }
     }
@@ -467,9 +470,17 @@ Range combine_expected(Combiner *combiner, uint32_t expectation, uint32_t daught
         return combiner->ranges.items[*known];
     }
     const uint32_t first = combiner->analysis->outcomes.count;
+    const uint64_t steps = combiner->steps;
     (combiner->memo->is_lasting && !tracks_idioms(combiner) ? recall : work_out)(
         combiner, expectation, daughter);
     const Range range = {first, combiner->analysis->outcomes.count - first};
+    if (combiner->options->costs != NULL) {
+        const DottedId dotted = combiner->memo->expectations.items[expectation].dotted;
+        RuleCost *cost =
+            &combiner->options->costs[combiner->grammar->dotted_rules.items[dotted].some_rule];
+        *cost = (RuleCost){cost->steps + combiner->steps - steps, cost->tries + 1,
+                           cost->successes + (range.count > 0), cost->uses};
+    }
     *known = range.count == 0 ? 0 : combiner->ranges.count;
     if (range.count > 0) {
         vector_push(combiner->arena, &combiner->ranges, range);

@@ -267,6 +267,7 @@ void inflect(Arena *arena, const Spelling *spelling, AffixId affix, Symbol stem,
     for (uint32_t i = first; i != NONE; i = spelling->irregulars.items[i].next_of_stem) {
         const Symbol form = after_words(&scratch, (Slice){cased, leading.length},
                                         spelling->irregulars.items[i].form);
+        forms->count -= spelling->is_lenient && i != first; /* the chain goes backwards */
         vector_push(arena, forms, form);
     }
     const Affix *own = &spelling->affixes.items[affix];

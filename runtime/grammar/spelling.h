@@ -45,7 +45,8 @@ typedef struct {
     Table by_stem, by_form; /* the first of each chain; a stem's key has the affix too */
     uint32_t most_affixes;  /* in one word */
     bool ignores_case;
-    bool is_lenient; /* parsing takes any change that fits, as the DELPH-IN tools do */
+    bool is_lenient; /* as in ACE: parsing takes any change that fits, and generation only the first
+                        irregular form */
 } Spelling;
 
 Spelling spelling_create(Arena *arena, const Settings *settings);

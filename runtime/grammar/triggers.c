@@ -59,24 +59,33 @@ static Numbers list_relations(Arena *arena, Heap *heap, const MrsLayout *layout,
     return relations;
 }
 
-/* A type cannot have `regex(...)`, so a predicate that begins with `~` stands for that too. */
-static void read_tildes(Arena *arena, Heap *heap, const MrsLayout *layout, Address meaning,
-                        Location location, StringPatterns *strings) {
+/*
+ * A type cannot have `regex(...)`, so a predicate that begins with `~` stands for that too. With an
+ * interface, a string stands for the type of the same name.
+ */
+static void read_predicates(Arena *arena, Heap *heap, const MrsLayout *layout, Address meaning,
+                            Location location, StringPatterns *strings) {
     Numbers relations = {0};
     mrs_read_list(heap, layout, meaning, MRS_RELS, &relations);
     for (uint32_t i = 0; i < relations.count; i++) {
         const Address relation = relations.items[i];
         const Slice text = heap_string(heap, heap_find_feature(heap, relation, layout->predicate));
-        if (text.length > 0 && text.start[0] == '~') {
-            replace_value(heap, relation,
-                          type_feature_position(&heap->types->items[heap_type(heap, relation)],
-                                                layout->predicate),
-                          NONE);
+        if (text.length == 0) {
+            continue;
+        }
+        const uint32_t position = type_feature_position(
+            &heap->types->items[heap_type(heap, relation)], layout->predicate);
+        const TypeId type =
+            type_named(heap->types, symbol_find(arena_context(arena), text.start, text.length));
+        if (text.start[0] == '~') {
+            replace_value(heap, relation, position, NONE);
             const StringPattern pattern = {
                 heap_find_feature(heap, relation, layout->predicate),
                 regex_compile(arena, (Slice){text.start + 1, text.length - 1}, location),
                 NO_SYMBOL};
             vector_push(arena, strings, pattern);
+        } else if (has_interface(layout) && type != TOP_TYPE) {
+            replace_value(heap, relation, position, heap->types->items[type].leaf);
         }
     }
 }
@@ -102,9 +111,14 @@ static void add_pattern(Arena *arena, Describer *describer, const MrsLayout *lay
                                      : mrs_trigger_key(describer->context,
                                                        symbol_of(describer->context, entry.start))};
     const Address meaning = find(heap, root, is_idiom ? "INPUT" : "CONTEXT");
-    read_tildes(arena, heap, layout, meaning, setting->location, &strings);
-    const Numbers relations =
-        list_relations(arena, heap, layout, meaning, is_idiom, &pattern.needs);
+    read_predicates(arena, heap, layout, meaning, setting->location, &strings);
+    Numbers relations = list_relations(arena, heap, layout, meaning, is_idiom, &pattern.needs);
+    pattern.first_filter = relations.count;
+    if (!is_idiom) {
+        read_predicates(arena, heap, layout, find(heap, root, "FILTER"), setting->location,
+                        &strings);
+        mrs_read_list(heap, layout, find(heap, root, "FILTER"), MRS_RELS, &relations);
+    }
 
     /* An idiom meets a derivation's own variables, whose types can be below those of any MRS. */
     for (uint32_t is_exact = 0; is_exact <= 1; is_exact++) {
@@ -150,7 +164,7 @@ typedef struct {
 static bool passes(Heap *heap, const RelationTest *test, Address relation) {
     const Address value = heap_find_path(heap, relation, test->path);
     if (value == NONE) {
-        return false;
+        return test->is_exact; /* as in ACE: the pattern's own value fills a role that is absent */
     }
     const TypeId type = heap_type(heap, value);
     if (test->regex != NULL) {
@@ -164,13 +178,16 @@ static bool passes(Heap *heap, const RelationTest *test, Address relation) {
     return test->is_exact ? type == test->type : type_subsumes(heap->types, test->type, type);
 }
 
-static bool match_from(PatternSearch *search, uint32_t next) {
+/* Matches the roots from `next` up to `end`. */
+static bool match_from(PatternSearch *search, uint32_t next, uint32_t end) {
     enum { QUICK_COMPARISONS = 50 };
     Heap *heap = search->heap;
     const MrsPattern *pattern = search->pattern;
     Address *relations = search->relations->items;
-    if (next == pattern->relations.items[0]) {
-        return search->required == NONE || relations[search->required] == NONE;
+    const uint32_t count = pattern->relations.items[0];
+    if (next == end) {
+        return (search->required == NONE || relations[search->required] == NONE) &&
+               (end == count || !match_from(search, next, count));
     }
     const Heap wanted = snapshot_view(heap->types, pattern->relations);
     bool is_found = false;
@@ -191,7 +208,7 @@ static bool match_from(PatternSearch *search, uint32_t next) {
         }
         relations[i] = NONE;
         is_found = is_found && heap_unify(heap, search->roots + next, relation) &&
-                   match_from(search, next + 1);
+                   match_from(search, next + 1, end);
         relations[i] = relation;
         heap_undo(heap, mark);
     }
@@ -201,7 +218,8 @@ static bool match_from(PatternSearch *search, uint32_t next) {
 bool mrs_pattern_matches(Heap *heap, const MrsPattern *pattern, Numbers *relations,
                          uint32_t required) {
     const HeapMark mark = heap_mark(heap);
-    const bool matches = match_from(&(PatternSearch){heap, pattern, relations, required, NONE}, 0);
+    const bool matches = match_from(&(PatternSearch){heap, pattern, relations, required, NONE}, 0,
+                                    pattern->first_filter);
     heap_undo(heap, mark);
     return matches;
 }

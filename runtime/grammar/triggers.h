@@ -1,7 +1,8 @@
 /*
  * Rules that look for relations in an MRS. Such a rule is a description with a list of relations,
  * which must unify with some of the meaning's. Where a value is listed in FLAGS.EQUAL or
- * FLAGS.SUBSUME, the meaning must have that type there, or one below it.
+ * FLAGS.SUBSUME, the meaning must have that type there, or one below it. A match does not count if
+ * further relations match those at FILTER.
  *
  * A *trigger* says when generation may use an entry that has no relations. It has the entry's name
  * at FLAGS.TRIGGER, and its relations at CONTEXT.
@@ -27,6 +28,7 @@ typedef struct {
 typedef struct {
     Symbol key;            /* of a trigger's entry */
     NumberSlice relations; /* a snapshot with a root for each, and for each handle constraint */
+    uint32_t first_filter; /* the roots from here on must not all match too */
     Symbols needs;         /* the keys of its predicates that are strings */
     VECTOR(RelationTest) tests;
 } MrsPattern;

@@ -19,7 +19,9 @@ const Term *words_of_value(Vm *vm, Value words);
 
 /* Returns 0 for a name that is no filter's. */
 unsigned filter_named(const char *name);
-#define FILTER_NAMES "left-corner, lookahead, quick-check, relevance, index, carried or all"
+#define FILTER_NAMES                                                                               \
+    "left-corner, lookahead, quick-check, relevance, index, carried, memo, postponing, "           \
+    "subsumption or all"
 
 /* readings.c: adds `search` and `method`; and all that is known of a derivation. */
 void describe_search(Vm *vm, Map *map, const Forest *forest);

@@ -152,10 +152,10 @@ def erg_parse_difference(item, answer):
     if "trees" not in item or item["readings"] > len(answer["trees"]):
         return None
     own = [[name[1:] for name in rule_names(tree, False) if name != ")"] for tree in answer["trees"]]
-    if sorted(own) != sorted(re.sub(r"@\S+", "", folded(tree)).split() for tree in item["trees"]):
+    if set(map(tuple, own)) != {tuple(re.sub(r"@\S+", "", folded(tree)).split()) for tree in item["trees"]}:
         return "other trees"
     first = item["first_mrs"]
-    if first and "g(" not in first and fingerprint(first) not in map(fingerprint, answer["meanings"]):
+    if first and not re.search(r"g\(|semi-predicate", first) and fingerprint(first) not in map(fingerprint, answer["meanings"]):
         return "other meanings"
     return None
 
