@@ -2,7 +2,7 @@
 #include "runtime/chart/combiner.h"
 
 /* A memo that outgrows this, or an eighth of the budget, is dropped, so memory stays flat. */
-enum { LARGEST_MEMO = 48 << 20 };
+enum { LARGEST_MEMO = 24 << 20 };
 
 static Memo *memo_create(Arena *arena) {
     Memo *memo = arena_new(arena, Memo);

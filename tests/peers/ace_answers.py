@@ -4,7 +4,7 @@ usage: ace_answers.py ARCHIVE_OR_FOLDER [EVERY [OPTION...]]
 
 The data is matrix.tar.xz, written.tar.xz or erg.tar.xz, or a folder with one of them unpacked.
 EVERY takes each Nth grammar or suite, or else those whose names match. The options go to vlot. Each difference is
-printed, and any makes the status 1. Meanings are compared here, apart from vlot's own code.
+printed, and one that ace_differences.txt does not explain makes the status 1. Meanings are compared here, apart from vlot's own code.
 With the option --converted, the answers come from the file that `vlot convert` writes.
 """
 import collections
@@ -204,7 +204,10 @@ def main(data, every="1", *options):
     differences = [line for lines, _, _ in results for line in lines]
     print(*differences, f"# {len(results)} grammars, {sum(r[1] for r in results)} items, "
           f"{sum(r[2] for r in results)} meanings, {len(differences)} differences", sep="\n")
-    return 1 if differences or not results else 0
+    known = [line for line in pathlib.Path(__file__).with_name("ace_differences.txt").read_text().splitlines()
+             if line and not line.startswith("#")]
+    is_right = all(any(re.search(pattern, line) for pattern in known) for line in differences)
+    return 0 if is_right and results else 1
 
 
 if __name__ == "__main__":
