@@ -141,6 +141,9 @@ InputLattice lattice_of_tokens(Arena *arena, const CompiledGrammar *grammar,
         for (uint32_t i = 0; i < tokens->count; i++) {
             automaton_add_arc(
                 &row, (Arc){i, i + 1, .label = make_token(YIELD_WORD, tokens->items[i].word)});
+            if (tokens->items[i].variant != NO_SYMBOL) {
+                automaton_add_arc(&row, (Arc){i, i + 1, .label = make_token(YIELD_WORD, tokens->items[i].variant)});
+            }
         }
         automaton_add_arc(&row, (Arc){tokens->count, tokens->count, .label = EMPTY_LABEL});
         return (InputLattice){.automaton = automaton_finish(arena, &row)};

@@ -27,6 +27,13 @@ static bool is_known(const Splitter *splitter, Symbol token) {
     return name_use(splitter->grammar, token).word_key != KEY_ANY;
 }
 
+static Symbol with_small_initial(const Splitter *splitter, Slice word) {
+    Text small = {.arena = splitter->arena};
+    text_add_character(&small, to_lower_case(slice_next_character(&word)));
+    text_append(&small, word);
+    return symbol_intern(splitter->context, small.items, small.count);
+}
+
 /* The piece as the grammar has it, or NO_SYMBOL. */
 static Symbol find_piece(const Splitter *splitter, Slice piece) {
     const Symbol typed = symbol_intern(splitter->context, piece.start, piece.length);
@@ -37,10 +44,7 @@ static Symbol find_piece(const Splitter *splitter, Slice piece) {
         (splitter->attempt == LOWER_FIRST && splitter->has_word)) {
         return NO_SYMBOL;
     }
-    Text small = {.arena = splitter->arena};
-    text_add_character(&small, to_lower_case(slice_next_character(&piece)));
-    text_append(&small, piece);
-    const Symbol lowered = symbol_intern(splitter->context, small.items, small.count);
+    const Symbol lowered = with_small_initial(splitter, piece);
     return lowered != typed && is_known(splitter, lowered) ? lowered : NO_SYMBOL;
 }
 
@@ -162,22 +166,24 @@ static Tokenisation split_words(Splitter splitter, const Term *words) {
     return splitter.result;
 }
 
-/* A grammar that capitalises its sentences must be able to read them. */
-static void add_uncapitalised(Splitter splitter, Tokenisations *all) {
-    Tokenisation small = all->items[0];
-    small.tokens.items =
-        arena_copy(splitter.arena, small.tokens.items, small.tokens.count * sizeof(TextToken));
-    for (uint32_t i = 0; i < small.tokens.count; i++) {
-        const Slice typed = symbol_slice(splitter.context, small.tokens.items[i].word);
-        if (mark_length(typed) < typed.length) {
-            const Symbol found = find_piece(&splitter, typed);
-            if (found != NO_SYMBOL && found != small.tokens.items[i].word) {
-                small.tokens.items[i].word = found;
-                vector_push(splitter.arena, all, all->items[0]);
-                all->items[0] = small;
-            }
-            return;
+/*
+ * A grammar that capitalises its sentences must be able to read them. The first word has both its
+ * spellings in one chart, so an open class takes it only if the grammar has neither.
+ */
+static void add_uncapitalised(Splitter splitter, TextTokens *tokens) {
+    for (TextToken *token = tokens->items; token < tokens->items + tokens->count; token++) {
+        const Slice typed = symbol_slice(splitter.context, token->word);
+        if (mark_length(typed) == typed.length) {
+            continue;
         }
+        const Symbol small = with_small_initial(&splitter, typed);
+        const bool is_as_typed = is_known(&splitter, token->word) || !is_known(&splitter, small);
+        const Symbol other = is_as_typed ? small : token->word;
+        if (small != token->word && (needs_lookup(splitter.grammar) || is_known(&splitter, other))) {
+            token->variant = other;
+        }
+        token->word = is_as_typed ? token->word : small;
+        return;
     }
 }
 
@@ -189,7 +195,7 @@ Tokenisations list_tokenisations(Arena *arena, const CompiledGrammar *grammar, c
         vector_push(arena, &all,
                     (Tokenisation){tokenise(arena, &grammar->text, text_slice(&text)), {0}});
         if (grammar->text.capitalises && !grammar->text.ignores_case) {
-            add_uncapitalised((Splitter){arena, arena_context(arena), grammar, .attempt = LOWER_ALL}, &all);
+            add_uncapitalised((Splitter){arena, arena_context(arena), grammar, .attempt = LOWER_ALL}, &all.items[0].tokens);
         }
         return all;
     }

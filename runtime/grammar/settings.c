@@ -19,7 +19,7 @@ static bool has_shape(const Term *term, const char *shape) {
     const Term *arguments = term->kind == TERM_STRUCTURE ? term_arguments(term) : NULL;
     if (arguments == NULL || term_after(arguments) != term_after(term)) {
         return arguments == NULL && term->kind != TERM_BOTH &&
-               (shape[0] == '[' || (shape[0] == '\0' && term->size == 1));
+               (shape[0] == '[' || ((shape[0] == '\0' || shape[1] == '?') && term->size == 1));
     }
     for_each_child (argument, arguments) {
         shape -= shape[0] == '+';
@@ -28,7 +28,7 @@ static bool has_shape(const Term *term, const char *shape) {
         }
         shape++;
     }
-    return shape[0] == '\0' || shape[0] == '+';
+    return shape[0] == '\0' || shape[0] == '+' || shape[0] == '?';
 }
 
 SettingKind setting_kind(Arena *scratch, const Term *term, Location location) {

@@ -7,7 +7,8 @@
 
 #include "runtime/term/types.h"
 
-/* In a shape, `c` is a constant and `t` any term; `+` repeats the last; `[` is for features. */
+/* In a shape, `c` is a constant and `t` any term; `+` repeats the last, and `?` lets a sole one be
+ * left out; `[` is for features. */
 #define SETTINGS(X)                                                                                \
     X(SPLIT, "split", "c", "split('[ ,]')")                                                        \
     X(REPLACE, "replace", "cc", "replace('n.t', ' not')")                                          \
@@ -15,7 +16,7 @@
     X(REPEAT, "repeat", "t+", "repeat(replace('aa', 'a'))")                                        \
     X(JOIN, "join", "cc", "join(' ,', ',')")                                                       \
     X(IGNORE_CASE, "ignore_case", "", "ignore_case")                                               \
-    X(CAPITALISE, "capitalise", "", "capitalise")                                                  \
+    X(CAPITALISE, "capitalise", "c?", "capitalise")                                                  \
     X(SPELL, "spell", "ccc", "spell(plural, '*', '*s')")                                           \
     X(LETTERS, "letters", "cc", "letters(v, 'aeiou')")                                             \
     X(MOST_AFFIXES, "most_affixes", "c", "most_affixes(5)")                                        \

@@ -34,6 +34,15 @@ static void add_rewrite(Arena *arena, Rewrites *rewrites, Setting setting) {
     rewrites->items[own].size = rewrites->count - own;
 }
 
+/* NULL where there is no setting, or it has no argument. */
+static const Regex *pattern_of(Arena *arena, const Setting *setting) {
+    if (setting == NULL || setting->term->size == 1) {
+        return NULL;
+    }
+    return regex_compile(arena, symbol_slice(arena_context(arena), setting_part(setting, 0)->symbol),
+                         setting->location);
+}
+
 TextRules text_rules_create(Arena *arena, const Settings *settings) {
     TextRules rules = {.ignores_case = last_setting(settings, SETTING_IGNORE_CASE) != NULL,
                        .capitalises = last_setting(settings, SETTING_CAPITALISE) != NULL};
@@ -44,12 +53,8 @@ TextRules text_rules_create(Arena *arena, const Settings *settings) {
                         *setting);
         }
     }
-    const Setting *split = last_setting(settings, SETTING_SPLIT);
-    if (split != NULL) {
-        rules.split =
-            regex_compile(arena, symbol_slice(arena_context(arena), setting_part(split, 0)->symbol),
-                          split->location);
-    }
+    rules.split = pattern_of(arena, last_setting(settings, SETTING_SPLIT));
+    rules.capitalised = pattern_of(arena, last_setting(settings, SETTING_CAPITALISE));
     return rules;
 }
 
@@ -195,7 +200,7 @@ static void add_tokens(Rewriter *rewriter, Slice piece, TextTokens *tokens) {
         vector_push(
             rewriter->arena, tokens,
             (TextToken){symbol_intern(arena_context(rewriter->arena), normal.start, normal.length),
-                        origins[0].from, origins[word.length - 1].to});
+                        origins[0].from, origins[word.length - 1].to, NO_SYMBOL});
     }
 }
 
@@ -241,8 +246,11 @@ void finish_sentence(const TextRules *rules, Text *text, uint32_t start) {
         rest = text_slice(&joined);
     }
     text->count = start;
+    const bool gets_capital =
+        rules->capitalised == NULL ? rules->capitalises
+                                   : regex_next(rules->capitalised, rest, &(RegexMatch){.count = 0});
     /* An opening quote or bracket is passed over. */
-    for (bool seeks = rules->capitalises; seeks && rest.length > 0;) {
+    for (bool seeks = gets_capital; seeks && rest.length > 0;) {
         const int32_t character = slice_next_character(&rest);
         seeks = is_punctuation(character) || is_white_space(character);
         text_add_character(text, utf8proc_totitle(character));

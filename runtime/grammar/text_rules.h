@@ -21,6 +21,7 @@ typedef VECTOR(Rewrite) Rewrites;
 typedef struct {
     Rewrites before, after;
     const Regex *split; /* beside white space; may be NULL */
+    const Regex *capitalised; /* if set, only sentences that match it get a capital */
     const struct ChartMapping *mapping; /* if it has rules for the words of the output */
     bool ignores_case, capitalises;
 } TextRules;
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     Symbol word;
     uint32_t from, to;
+    Symbol variant; /* the word with its first letter in the other case, if it may be that too */
 } TextToken;
 
 typedef VECTOR(TextToken) TextTokens;

@@ -73,17 +73,21 @@ Module *run_file(Vm *vm, const char *path, bool is_trusted) {
     return known != NULL ? known : run_source(vm, read_script(vm, path), key, false, is_trusted);
 }
 
-Module *run_library_file(Vm *vm, const char *name, bool is_trusted) {
-    const Value key = module_key(vm, name, is_trusted);
-    Module *module = find_imported(vm, key, name);
-    for (const EmbeddedFile *file = embedded_files; module == NULL && file->name != NULL; file++) {
+/* NULL if the library has no such file. */
+static const Source *read_embedded(Vm *vm, const char *name) {
+    for (const EmbeddedFile *file = embedded_files; file->name != NULL; file++) {
         if (strcmp(file->name, name) == 0) {
-            const Source *source =
-                source_create(vm->arena, name, slice_of((const char *)file->text));
-            module = run_source(vm, source, key, true, is_trusted);
+            return source_create(vm->arena, name, slice_of((const char *)file->text));
         }
     }
-    return module;
+    return NULL;
+}
+
+Module *run_library_file(Vm *vm, const char *name, bool is_trusted) {
+    const Value key = module_key(vm, name, is_trusted);
+    Module *known = find_imported(vm, key, name);
+    const Source *source = known == NULL ? read_embedded(vm, name) : NULL;
+    return source == NULL ? known : run_source(vm, source, key, true, is_trusted);
 }
 
 Value call_library(Vm *vm, const char *module, const char *function, const Value *arguments,
@@ -104,10 +108,21 @@ static bool is_library_grammar(const char *path) {
     return strcmp(path, "dutch") == 0 || strcmp(path, "english") == 0;
 }
 
+/* The files in a folder of the library import each other by path, so that a copy works too. */
+static const char *name_to_import(const Call *call, Arena *arena) {
+    const char *name = path_argument(call, 0);
+    const Module *importer = vector_last(&call->vm->frames).closure->function->module;
+    if (!importer->is_library || !path_has_ending(name, ".vlot")) {
+        return name;
+    }
+    const char *path = path_beside(arena, importer->source->name, name);
+    return arena_string(arena, path, strlen(path) - strlen(".vlot"));
+}
+
 static Value import(const Call *call) {
     Vm *vm = call->vm;
-    const char *name = path_argument(call, 0);
     Arena *scratch = arena_open(vm->context);
+    const char *name = name_to_import(call, scratch);
     const char *path =
         strchr(name, '.') == NULL ? name : path_beside(scratch, vm_location(vm).source->path, name);
     if (strchr(name, '.') == NULL && vm->context->readable != NULL) {
@@ -192,13 +207,10 @@ Module *load_script(Vm *vm, const char *path, bool is_trusted) {
 
 /* Each call has a grammar of its own, which a script may extend. */
 static Module *load_library_grammar(Vm *vm, const char *name, bool is_trusted) {
-    const EmbeddedFile *file = embedded_files;
-    while (strcmp(file->name, name) != 0) {
-        file++;
-    }
     check_readable(vm->context, name);
-    return run_source(vm, source_create(vm->arena, name, slice_of((const char *)file->text)),
-                      ABSENT, true, is_trusted);
+    const Source *source = read_embedded(vm, format_string(vm->arena, "%s/%s", name, name));
+    return run_source(vm, source != NULL ? source : read_embedded(vm, name), ABSENT, true,
+                      is_trusted);
 }
 
 static Value load_from_script(Vm *vm, GrammarFile file, const HandleClass *class) {
