@@ -234,10 +234,54 @@ static const Term *make_shared_feature(Arena *arena, Symbol feature) {
     return arena_copy(arena, nodes, sizeof nodes);
 }
 
-/* Gives `category` a variable for each head feature that the mother leaves unstated. */
+/* The types that a type inherits from, itself among them, and the features that they name. */
+typedef struct {
+    Arena *arena;
+    Symbols types, features;
+    bool is_declared;
+} Ancestry;
+
+static void add_ancestor(void *data, const Term *part) {
+    Ancestry *ancestry = data;
+    Symbols *names = part->kind == TERM_FEATURE ? &ancestry->features : &ancestry->types;
+    numbers_append(ancestry->arena, names, &part->symbol, !numbers_contain(names, part->symbol));
+}
+
+static Ancestry ancestry_of(const Expander *expander, const Term *category) {
+    const TypeDeclarations *declarations = &expander->grammar->types;
+    Ancestry ancestry = {.arena = expander->arena};
+    vector_push(expander->arena, &ancestry.types, term_name(category));
+    for (uint32_t i = 0; i < ancestry.types.count; i++) {
+        for (uint32_t j = 0; j < declarations->count; j++) {
+            if (declarations->items[j]->name == ancestry.types.items[i]) {
+                ancestry.is_declared = true;
+                visit_outermost(declarations->items[j]->constraint, add_ancestor, &ancestry);
+            }
+        }
+    }
+    return ancestry;
+}
+
+/* The head features that both can have. A category without a type can have any. */
+static Symbols common_head_features(const Expander *expander, const Term *mother,
+                                    const Term *head) {
+    const Symbols *all = &expander->grammar->head_features;
+    const Ancestry above = ancestry_of(expander, mother);
+    const Ancestry below = ancestry_of(expander, head);
+    Symbols common = {0};
+    for (const Symbol *name = all->items; name < all->items + all->count; name++) {
+        numbers_append(expander->arena, &common, name,
+                       (!above.is_declared || numbers_contain(&above.features, *name)) &&
+                           (!below.is_declared || numbers_contain(&below.features, *name)));
+    }
+    return common;
+}
+
+/* Gives `category` a variable for each of the rule's head features that the mother leaves unstated.
+ */
 static const Term *share_head_features(Expander *expander, const Term *category,
                                        const Term *mother) {
-    const Symbols *names = &expander->grammar->head_features;
+    const Symbols *names = &expander->head_features;
     TermBuilder builder = {.arena = expander->arena};
     term_open(&builder, TERM_BOTH, NO_SYMBOL);
     term_add(&builder, category);
@@ -319,6 +363,10 @@ const Rule *expand_declaration(Expander *expander, const Rule *declaration) {
         !has_negation(mother) && !has_negation(declaration->daughters) &&
         !has_negation(declaration->predicates)) {
         return declaration;
+    }
+    if (has_head) {
+        expander->head_features =
+            common_head_features(expander, mother, find_head(declaration->daughters));
     }
     Rule *expanded = arena_copy(expander->arena, declaration, sizeof *declaration);
     TermBuilder builder = {.arena = expander->arena};

@@ -10,10 +10,11 @@
 typedef struct {
     Arena *arena;
     const Grammar *grammar;
-    Table sort_numbers;   /* by name */
-    const Term **members; /* of each sort, with the sorts among them spelt out */
-    Location location;    /* of what is being expanded */
-    Terms features;       /* scratch */
+    Table sort_numbers;    /* by name */
+    const Term **members;  /* of each sort, with the sorts among them spelt out */
+    Location location;     /* of what is being expanded */
+    Symbols head_features; /* those that its mother and its head both have */
+    Terms features;        /* scratch */
 } Expander;
 
 /* Fails on a sort that is defined twice, or by itself. */
