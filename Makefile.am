@@ -501,7 +501,32 @@ STDLIB = \
 	stdlib/commands/watermark.vlot \
 	stdlib/grammars/dutch.vlot \
 	stdlib/grammars/dutch_spelling.vlot \
-	stdlib/grammars/english.vlot \
+	stdlib/grammars/english/adjectives.vlot \
+	stdlib/grammars/english/adverbs.vlot \
+	stdlib/grammars/english/auxiliaries.vlot \
+	stdlib/grammars/english/clauses.vlot \
+	stdlib/grammars/english/comparatives.vlot \
+	stdlib/grammars/english/coordination.vlot \
+	stdlib/grammars/english/copula.vlot \
+	stdlib/grammars/english/determiners.vlot \
+	stdlib/grammars/english/english.vlot \
+	stdlib/grammars/english/entries.vlot \
+	stdlib/grammars/english/guesses.vlot \
+	stdlib/grammars/english/inflection.vlot \
+	stdlib/grammars/english/names.vlot \
+	stdlib/grammars/english/noun_phrases.vlot \
+	stdlib/grammars/english/passives.vlot \
+	stdlib/grammars/english/pronouns.vlot \
+	stdlib/grammars/english/questions.vlot \
+	stdlib/grammars/english/relatives.vlot \
+	stdlib/grammars/english/text.vlot \
+	stdlib/grammars/english/types.vlot \
+	stdlib/grammars/english/verb_phrases.vlot \
+	stdlib/grammars/english/verbs.vlot \
+	stdlib/grammars/english/words/adjectives.vlot \
+	stdlib/grammars/english/words/adverbs.vlot \
+	stdlib/grammars/english/words/nouns.vlot \
+	stdlib/grammars/english/words/verbs.vlot \
 	stdlib/grammars/lemmas.vlot \
 	stdlib/grammars/spelling.vlot \
 	stdlib/lib/avm.vlot \
