@@ -121,6 +121,10 @@ QUOTE       \xE2\x80[\x9C\x9D]
 "$"{NAME}                   GIVE_NAME(TOKEN_SPLICED_NAME, 1);
 "$("                        { count_bracket(reader, true); GIVE(TOKEN_SPLICE); }
 
+\"{3}([^"]|\"[^"]|\"\"[^"])*\"{3} {
+                                add_to_string(reader, (Slice){yytext + 3, (size_t)yyleng - 6}, HERE);
+                                GIVE(end_string(reader, TOKEN_STRING));
+                            }
 \"                          { BEGIN_TOKEN; BEGIN(STRING); }
 '[^'\n]*'                   {
                                 add_to_string(reader, (Slice){yytext + 1, (size_t)yyleng - 2}, HERE);

@@ -19,6 +19,7 @@ syntax match vlotComment "#.*" contains=@Spell
 " After a name, a quote is a prime.
 syntax match vlotString "\(\k\|'\)\@1<!'[^']*'"
 syntax region vlotString start=+"+ end=+"+ end=+$+ contains=vlotEscape,vlotSplice,vlotInterpolation
+syntax region vlotString start=+"""+ end=+"""+
 syntax match vlotEscape +\\\(u{\x\+}\|.\)+ contained
 syntax region vlotInterpolation matchgroup=vlotSplice start="\$[({]" end="[)}]" oneline contained contains=@vlotCode
 syntax region vlotBrackets start="[({]" end="[)}]" oneline contained contains=@vlotCode
