@@ -509,18 +509,24 @@ STDLIB = \
 	stdlib/grammars/english/coordination.vlot \
 	stdlib/grammars/english/copula.vlot \
 	stdlib/grammars/english/determiners.vlot \
+	stdlib/grammars/english/ellipsis.vlot \
 	stdlib/grammars/english/english.vlot \
 	stdlib/grammars/english/entries.vlot \
 	stdlib/grammars/english/guesses.vlot \
+	stdlib/grammars/english/infinitives.vlot \
 	stdlib/grammars/english/inflection.vlot \
 	stdlib/grammars/english/names.vlot \
 	stdlib/grammars/english/noun_phrases.vlot \
+	stdlib/grammars/english/numbers.vlot \
 	stdlib/grammars/english/passives.vlot \
 	stdlib/grammars/english/pronouns.vlot \
 	stdlib/grammars/english/questions.vlot \
 	stdlib/grammars/english/relatives.vlot \
+	stdlib/grammars/english/subordination.vlot \
 	stdlib/grammars/english/text.vlot \
+	stdlib/grammars/english/times.vlot \
 	stdlib/grammars/english/types.vlot \
+	stdlib/grammars/english/utterances.vlot \
 	stdlib/grammars/english/verb_phrases.vlot \
 	stdlib/grammars/english/verbs.vlot \
 	stdlib/grammars/english/words/adjectives.vlot \
