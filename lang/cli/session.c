@@ -33,6 +33,11 @@ const CompiledGrammar *open_grammar(Invocation *invocation) {
     Vm *vm = invocation->vm;
     const Value grammar = load_grammar(vm, grammar_operand(invocation));
     list_push(vm, vm->kept, grammar);
+    if (has_option(invocation, OPTION_MODEL)) {
+        const Value both[] = {string_value(vm, slice_of(invocation->values[OPTION_MODEL])),
+                              grammar};
+        call_library(vm, "batch", "note_stale_features", both, COUNT_OF(both));
+    }
     return compiled_version(vm, grammar)->data;
 }
 
