@@ -21,7 +21,7 @@ typedef struct {
     Arena *arena;
     Context *context;
     const CompiledGrammar *grammar;
-    Interner contents; /* by stage: its number of affixes, and then its forms */
+    Interner contents; /* by stage: its number of affixes, the set of the next, and its forms */
     VECTOR(Stage) stages;
     Pairs links; /* an affix, and the stage that it leaves */
     Pairs found;
@@ -38,18 +38,19 @@ static int compare_pairs(const void *left, const void *right) {
 
 static NumberSlice forms_of(const Analyser *analyser, uint32_t stage) {
     const NumberSlice contents = interned_numbers(&analyser->contents, stage);
-    return (NumberSlice){contents.items + 1, contents.count - 1};
+    return (NumberSlice){contents.items + 2, contents.count - 2};
 }
 
 static void add_next_stages(Analyser *analyser, uint32_t stage, uint32_t longest) {
     const uint32_t depth = interned_numbers(&analyser->contents, stage).items[0];
+    const uint32_t among = interned_numbers(&analyser->contents, stage).items[1];
     const NumberSlice forms = forms_of(analyser, stage);
     Pairs *found = &analyser->found;
     found->count = 0;
     for (uint32_t i = 0; i < forms.count && depth < analyser->grammar->spelling.most_affixes; i++) {
         if (symbol_length(analyser->context, forms.items[i]) <= longest) {
             spend_work(analyser->context, 100);
-            uninflect(analyser->arena, &analyser->grammar->spelling, forms.items[i], found);
+            uninflect(analyser->arena, &analyser->grammar->spelling, forms.items[i], among, found);
         }
     }
     if (found->count > 1) {
@@ -59,6 +60,7 @@ static void add_next_stages(Analyser *analyser, uint32_t stage, uint32_t longest
         Symbols *next = &analyser->forms;
         next->count = 0;
         vector_push(analyser->arena, next, depth + 1);
+        vector_push(analyser->arena, next, analyser->grammar->spelling.affixes.items[found->items[first].key].inner);
         for (; end < found->count && found->items[end].key == found->items[first].key; end++) {
             numbers_append(analyser->arena, next, &found->items[end].value,
                            end == first || found->items[end].value != found->items[end - 1].value);
@@ -71,7 +73,7 @@ static void add_next_stages(Analyser *analyser, uint32_t stage, uint32_t longest
 /* Stages are found breadth first, so each link leads to a later one. */
 static Analyser analyse_token(Arena *arena, const CompiledGrammar *grammar, Symbol token) {
     Analyser analyser = {arena, arena_context(arena), grammar, .contents = {.arena = arena}};
-    const Symbol first[] = {0, token};
+    const Symbol first[] = {0, NONE, token};
     intern(&analyser.contents, first, sizeof first);
     for (uint32_t stage = 0; stage <= analyser.contents.entries.count; stage++) {
         vector_push(arena, &analyser.stages, (Stage){analyser.links.count, NONE});

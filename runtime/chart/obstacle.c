@@ -13,7 +13,7 @@ static void offer_forms(Arena *arena, const CompiledGrammar *grammar, Symbol wor
     Context *context = arena_context(arena);
     Pairs stems = {0};
     Symbols forms = {0};
-    uninflect(arena, &grammar->spelling, word, &stems);
+    uninflect(arena, &grammar->spelling, word, NONE, &stems);
     for (uint32_t i = 0; i < stems.count; i++) {
         Suggester near = suggester_start(symbol_slice(context, stems.items[i].value));
         for (uint32_t j = GOAL_RULE + 1; j < grammar->rules.count; j++) {

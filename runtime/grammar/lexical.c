@@ -115,6 +115,42 @@ static void add_promotion(LexicalLevel *level, KeyId key) {
     vector_push(level->scratch, level->rules, promotion);
 }
 
+/* Tells each affix which others its rule can take the results of, by the categories' names. */
+static void order_affixes(const LexicalLevel *level) {
+    Spelling *spelling = &level->grammar->spelling;
+    Pairs unspelt = {0}; /* from a mother's key to the daughter's, by rules without an affix */
+    Pairs makers = {0};
+    Numbers *wanted = arena_array(level->scratch, Numbers, spelling->affixes.count);
+    for (const FlatRule *rule = level->rules->items; rule < level->rules->items + level->rules->count; rule++) {
+        if (!rule->declaration->is_lexical) {
+            continue;
+        }
+        const AffixId affix = affix_of(spelling, rule->declaration->name);
+        const Pair keys = {usual_key(level, rule->mother), usual_key(level, rule->daughters + 1)};
+        if (affix == NONE) {
+            vector_push(level->scratch, &unspelt, keys);
+        } else {
+            vector_push(level->scratch, &makers, (Pair){keys.key, affix});
+            vector_push(level->scratch, &wanted[affix], keys.value);
+        }
+    }
+    const uint32_t key_count = level->grammar->first_lexical_key;
+    const Index below = index_build(level->scratch, &unspelt, key_count);
+    for (AffixId affix = 0; affix < spelling->affixes.count; affix++) {
+        uint64_t *keys = bits_create(level->scratch, key_count);
+        Numbers inner = {0};
+        for (uint32_t i = 0; i < wanted[affix].count; i++) {
+            bits_add(keys, wanted[affix].items[i]);
+        }
+        index_close(&below, level->scratch, &wanted[affix], keys, NULL);
+        for (uint32_t i = 0; i < makers.count; i++) {
+            numbers_append(level->scratch, &inner, &makers.items[i].value, bits_has(keys, makers.items[i].key));
+        }
+        inner.count = numbers_make_set(inner.items, inner.count);
+        spelling->affixes.items[affix].inner = intern_numbers(&spelling->affix_sets, &inner);
+    }
+}
+
 void add_lexical_level(CompiledGrammar *grammar, Arena *arena, Arena *scratch, FlatRules *rules) {
     LexicalLevel level = {arena_context(arena), arena, scratch, grammar, rules, {.arena = scratch}};
     const bool filters_entries = grammar->mapping != NULL || grammar->dependencies.count > 0;
@@ -122,6 +158,7 @@ void add_lexical_level(CompiledGrammar *grammar, Arena *arena, Arena *scratch, F
     grammar->first_lexical_key = grammar->keys.count;
     grammar->lexical_keys = arena_array(arena, KeyId, grammar->keys.count);
     check_affixes(&level);
+    order_affixes(&level);
     for (const FlatRule *rule = rules->items; rule < rules->items + count; rule++) {
         if (rule->declaration->is_lexical || (filters_entries && rule->declaration->is_entry)) {
             make_lexical(&level, rule->mother, rule->declaration->location);

@@ -30,6 +30,7 @@ typedef struct {
     Random random;
     FailureLog *log;
     VECTOR(Sample) samples;
+    Numbers *by_key; /* the samples that a daughter with this key can take; KEY_ANY has all */
     Interner snapshots;
     Numbers steps, snapshot;
 } Rehearsal;
@@ -45,20 +46,17 @@ static bool find_daughter(Rehearsal *rehearsal, const DottedRule *dotted) {
     const CompiledGrammar *grammar = rehearsal->grammar;
     Heap *heap = &rehearsal->matcher.heap;
     const Address wanted = program_build(&rehearsal->matcher, program_of(grammar, dotted->program));
+    const Numbers *candidates = &rehearsal->by_key[dotted->key];
     if (wanted == NONE || dotted->key >= grammar->first_word_key || rehearsal->samples.count == 0) {
         return wanted != NONE;
     }
     const Signature signature = sign(rehearsal, heap, wanted);
     const HeapMark mark = heap_mark(heap);
-    const uint32_t count = rehearsal->samples.count;
-    const uint32_t first = random_choice(&rehearsal->random, count);
+    const uint32_t count = candidates->count;
+    const uint32_t first = count == 0 ? 0 : random_choice(&rehearsal->random, count);
     for (uint64_t i = 0, failures = 0; i < count && failures < FAILURES_PER_DAUGHTER; i++) {
-        const Sample *sample = &rehearsal->samples.items[(first + i * 7919) % count];
-        const bool has_key =
-            dotted->key == KEY_ANY || sample->key == dotted->key ||
-            (dotted->key < grammar->first_lexical_key &&
-             sample->key == grammar->lexical_keys[dotted->key] && sample->key != KEY_ANY);
-        if (!has_key || !signatures_agree(&grammar->quick_check, &signature, &sample->signature)) {
+        const Sample *sample = &rehearsal->samples.items[candidates->items[(first + i * 7919) % count]];
+        if (!signatures_agree(&grammar->quick_check, &signature, &sample->signature)) {
             continue;
         }
         if (heap_unify(heap, wanted, snapshot_load(heap, sample->snapshot))) {
@@ -96,6 +94,12 @@ static void try_rule(Rehearsal *rehearsal, const CompiledRule *rule) {
         const Sample sample = {interned_numbers(&rehearsal->snapshots, number), rule->key,
                                sign(rehearsal, heap, mother)};
         vector_push(rehearsal->arena, &rehearsal->samples, sample);
+        for (KeyId key = KEY_ANY; key < grammar->first_word_key; key++) {
+            const bool has_key = key == KEY_ANY || key == rule->key ||
+                                 (key < grammar->first_lexical_key && rule->key != KEY_ANY &&
+                                  grammar->lexical_keys[key] == rule->key);
+            numbers_append(rehearsal->arena, &rehearsal->by_key[key], &number, has_key);
+        }
     }
 }
 
@@ -132,7 +136,7 @@ static void rehearse(void *data) {
     Arena *scratch = arena_open(arena_context(task->arena));
     Rehearsal rehearsal = {scratch, grammar,
                            matcher_create(scratch, &grammar->store, grammar->register_count),
-                           .log = failure_log_create(scratch), .snapshots = {.arena = scratch}};
+                           .log = failure_log_create(scratch), .by_key = arena_array(scratch, Numbers, grammar->keys.count), .snapshots = {.arena = scratch}};
     Numbers rules = {0};
     for (RuleId i = GOAL_RULE; i < grammar->rules.count && rules.count < MOST_RULES; i++) {
         const CompiledRule *rule = &grammar->rules.items[i];

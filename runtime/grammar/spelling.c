@@ -99,7 +99,7 @@ static void read_change(ChangeReader *reader) {
         *table_at(&spelling->numbers, rule, 0) = spelling->affixes.count;
         *table_at(&spelling->numbers, word, 0) = spelling->affixes.count;
         vector_push(reader->arena, &spelling->affixes,
-                    (Affix){rule, word, reader->setting->location, {0}});
+                    (Affix){rule, word, reader->setting->location, {0}, NONE});
     }
     const AffixId affix = affix_of(spelling, rule);
     reader->set_names.count = 0;
@@ -120,7 +120,7 @@ static void read_change(ChangeReader *reader) {
 
 Spelling spelling_create(Arena *arena, const Settings *settings) {
     Context *context = arena_context(arena);
-    Spelling spelling = {.numbers = {.arena = arena},
+    Spelling spelling = {.affix_sets = {.arena = arena}, .numbers = {.arena = arena},
                          .by_stem = {.arena = arena},
                          .by_form = {.arena = arena},
                          .most_affixes = DEFAULT_AFFIXES,
@@ -291,7 +291,9 @@ static bool is_regular_form(Arena *arena, const Spelling *spelling, Pair found, 
     return numbers_contain(&forms, form);
 }
 
-void uninflect(Arena *arena, const Spelling *spelling, Symbol form, Pairs *stems) {
+void uninflect(Arena *arena, const Spelling *spelling, Symbol form, uint32_t among, Pairs *stems) {
+    const NumberSlice affixes = among == NONE ? (NumberSlice){NULL, spelling->affixes.count}
+ : interned_numbers(&spelling->affix_sets, among);
     Context *context = arena_context(arena);
     const Slice word = symbol_slice(context, form);
     Text scratch = {.arena = arena};
@@ -302,7 +304,8 @@ void uninflect(Arena *arena, const Spelling *spelling, Symbol form, Pairs *stems
         const Pair found = {irregular->affix, after_words(&scratch, leading, irregular->stem)};
         vector_push(arena, stems, found);
     }
-    for (AffixId affix = 0; affix < spelling->affixes.count; affix++) {
+    for (uint32_t place = 0; place < affixes.count; place++) {
+        const AffixId affix = among == NONE ? place : affixes.items[place];
         const Affix *own = &spelling->affixes.items[affix];
         for (uint32_t i = 0; i < own->changes.count; i++) {
             const Pair found = {

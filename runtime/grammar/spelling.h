@@ -30,6 +30,7 @@ typedef struct {
     Symbol rule, word;
     Location location;
     VECTOR(SpellingChange) changes; /* of which the last that fits holds */
+    uint32_t inner;                 /* the set of affixes that its stem can have outermost */
 } Affix;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
 
 typedef struct {
     VECTOR(Affix) affixes;
+    Interner affix_sets;
     Table numbers; /* an affix's, by its rule's name and by its word */
     VECTOR(Irregular) irregulars;
     Table by_stem, by_form; /* the first of each chain; a stem's key has the affix too */
@@ -64,7 +66,8 @@ static inline bool is_affix_word(const Spelling *spelling, Symbol word) {
 /* Appends the forms that the affix makes of a stem. */
 void inflect(Arena *arena, const Spelling *spelling, AffixId affix, Symbol stem, Symbols *forms);
 
-/* Appends each affix with each stem of which it makes the form. Case is already folded. */
-void uninflect(Arena *arena, const Spelling *spelling, Symbol form, Pairs *stems);
+/* Appends each affix with each stem of which it makes the form. Case is already folded. `among` is
+ * one of the sets of affixes, or NONE for all. */
+void uninflect(Arena *arena, const Spelling *spelling, Symbol form, uint32_t among, Pairs *stems);
 
 #endif

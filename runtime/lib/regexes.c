@@ -3,9 +3,31 @@
 #include "runtime/base/diagnostic.h"
 #include "runtime/lib/argument.h"
 
+/* Compiling costs more than most matches, so the first patterns of a run are kept. */
+enum { KEPT_PATTERNS = 200, LONGEST_KEPT = 2000 };
+
 static const Regex *pattern_argument(const Call *call, Arena *arena) {
-    const Regex *regex = regex_compile(arena, string_argument(call, 1), vm_location(call->vm));
-    fail_if_diagnosed(call->vm->context);
+    Vm *vm = call->vm;
+    const Slice pattern = string_argument(call, 1);
+    const Location location = vm_location(vm);
+    Text key = {.arena = arena};
+    text_append(&key, (Slice){(const char *)&location.source, sizeof(const Source *)});
+    text_append(&key, (Slice){(const char *)&location.offset, sizeof location.offset});
+    text_append(&key, pattern);
+    const uint32_t known = interner_find(&vm->patterns, key.items, key.count);
+    if (known != NONE) {
+        return vm->regexes.items[known];
+    }
+    const bool is_kept = vm->regexes.count < KEPT_PATTERNS && pattern.length < LONGEST_KEPT;
+    const Regex *regex = regex_compile(arena, pattern, location);
+    fail_if_diagnosed(vm->context);
+    if (is_kept) {
+        regex = regex_compile(vm->arena, pattern, location);
+        vector_reserve(vm->arena, &vm->regexes, 1);
+        vm->patterns.arena = vm->arena;
+        intern(&vm->patterns, key.items, key.count);
+        vector_push(vm->arena, &vm->regexes, regex);
+    }
     return regex;
 }
 

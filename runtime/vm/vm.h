@@ -119,6 +119,8 @@ struct Vm {
     bool trusts_files;         /* commands give the scripts that they load all rights */
     struct Image *early_image; /* which a command has opened, and nothing has loaded yet; or NULL */
     const char *early_path;
+    Interner patterns; /* regular expressions that are kept compiled, each with its place */
+    VECTOR(const struct Regex *) regexes;
     int exit_status;
 };
 
