@@ -247,6 +247,8 @@ libcore_la_SOURCES = \
 	runtime/forest/weights.c \
 	runtime/forest/weights.h \
 	runtime/grammar/alternatives.c \
+	runtime/grammar/boundaries.c \
+	runtime/grammar/boundaries.h \
 	runtime/grammar/brackets.c \
 	runtime/grammar/chart_mapping.c \
 	runtime/grammar/chart_mapping.h \

@@ -1,6 +1,7 @@
 #include "runtime/chart/chart.h"
 
 #include "runtime/base/diagnostic.h"
+#include "runtime/grammar/boundaries.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -127,6 +128,23 @@ static bool is_of_use(const Chart *chart, StateId number, VertexId from) {
     return expected == NULL || bits_has(expected, state->key);
 }
 
+/* Whether each component ends where something can follow it. Lexical items are not tested. */
+static bool may_end(const Chart *chart, StateId number, const Extent *extent) {
+    const State *state = &chart->combiner->memo->states.items[number];
+    if (chart->vertices[extent->to].endings == NULL ||
+        (state->dotted == NONE && state->key >= chart->grammar->first_lexical_key)) {
+        return true;
+    }
+    const PieceId first = first_piece(chart->grammar, state->key, state->dotted);
+    const NumberSlice spans = extent_spans(chart, extent);
+    for (uint32_t i = 0; 2 * i < spans.count; i++) {
+        if (!bits_has(chart->vertices[spans.items[2 * i + 1]].endings, first + i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool is_whole_input(Chart *chart, const Extent *extent) {
     return chart->lattice == NULL || chart->coverage->finish(chart, extent) > -INFINITY;
 }
@@ -151,6 +169,7 @@ static void apply(Chart *chart, Range outcomes, Extent daughters, ItemId left, I
         if (encounter != MET_BUILT && chart->lattice == NULL) {
             trace(chart, encounter, left, right, outcome->dotted, i, NONE);
         } else if (encounter == MET_BUILT && is_of_use(chart, outcome->state, extent.from) &&
+                   may_end(chart, outcome->state, &extent) &&
                    (!outcome->is_spanning || is_whole_input(chart, &extent))) {
             derive(chart, outcome->state, extent, (ChartEdge){i, left, right, NONE});
         }

@@ -90,6 +90,7 @@ typedef struct {
 typedef struct {
     const uint64_t *expected; /* the keys that can be of use if they begin here */
     const uint64_t *possible; /* the keys of categories that can begin here */
+    const uint64_t *endings;  /* with gaps: the pieces of boundaries.h that can end here */
     Numbers next_words;       /* the keys of the words that do; these count where `possible` does */
 } Vertex;
 
@@ -124,6 +125,7 @@ struct Chart {
     struct Beam *beam;         /* of a bag's coverage; may be NULL */
     const Automaton *lattice;  /* what is parsed, as automaton_as_lattice gives it; else NULL */
     const uint32_t *positions; /* by vertex: the input's tokens before it; NULL for as many */
+    const uint64_t *between_tokens; /* the vertices that are not inside a token; NULL for all */
     Table leaves;              /* by a word's edge: its place among the analysis's, from 1 */
     Interner removed_entries;  /* by the grammar's filters: each a state, and its span */
     Interner tuples;           /* of spans, for items with gaps */

@@ -145,6 +145,7 @@ Chart *chart_of_tokens(Combiner *combiner, const InputLattice *tokens) {
                                 words.automaton->finals.count);
     chart->lattice = words.automaton;
     chart->positions = words.positions;
+    chart->between_tokens = words.between_tokens;
     if (((grammar->mapping != NULL && grammar->mapping->entry_rules.count > 0) ||
          grammar->dependencies.count > 0) &&
         combiner->analysis->unknown_words.count == 0) {

@@ -1,6 +1,7 @@
 /* The stages from a grammar as it was declared to one that the chart can run. */
 #include "runtime/base/diagnostic.h"
 #include "runtime/base/suggest.h"
+#include "runtime/grammar/boundaries.h"
 #include "runtime/grammar/chart_mapping.h"
 #include "runtime/grammar/components.h"
 #include "runtime/grammar/lexical.h"
@@ -187,6 +188,7 @@ CompiledGrammar *grammar_compile(Arena *arena, const Grammar *source) {
     fail_if_diagnosed(context);
     check_start(grammar, context);
     build_indexes(grammar, arena, scratch);
+    grammar->boundaries = boundaries_create(arena, scratch, grammar);
     index_stems(grammar, arena, scratch);
     for (Symbol name = FIRST_FORMULA_SYMBOL; name <= LAST_FORMULA_SYMBOL; name++) {
         grammar->has_formulas =

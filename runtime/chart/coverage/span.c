@@ -6,6 +6,7 @@
  */
 #include "runtime/chart/chart.h"
 #include "runtime/chart/idioms.h"
+#include "runtime/grammar/boundaries.h"
 
 #include <math.h>
 
@@ -102,13 +103,20 @@ void span_fill(Chart *chart) {
         if ((filters & FILTER_LOOKAHEAD) != 0) {
             vertex->possible = find_possible(chart, &vertex->next_words, &stack);
         }
+        if (grammar->boundaries != NULL && !chart->is_lexical_only &&
+            (chart->combiner->options->filters & FILTER_LOOKAHEAD) != 0) {
+            vertex->endings = find_endings(chart->arena, grammar, numbers_slice(&vertex->next_words),
+                                           span_finish(chart, &(Extent){0, at, EMPTY_COVERAGE}) == 0);
+        }
         const NumberSlice arcs = index_get(&endings, at);
         for (uint32_t i = 0; i < arcs.count; i++) {
             const Arc *arc = &chart->lattice->arcs.items[arcs.items[i]];
             chart_add_word(chart, state_of_arc(chart, arc), (Extent){arc->from, at, EMPTY_COVERAGE},
                            arc->features);
         }
-        chart_add_empty_rules(chart, at);
+        if (chart->between_tokens == NULL || bits_has(chart->between_tokens, at)) {
+            chart_add_empty_rules(chart, at);
+        }
         do {
             chart_run(chart);
         } while (chart_next_size(chart));
