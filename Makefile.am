@@ -501,8 +501,31 @@ STDLIB = \
 	stdlib/commands/train.vlot \
 	stdlib/commands/tune.vlot \
 	stdlib/commands/watermark.vlot \
-	stdlib/grammars/dutch.vlot \
-	stdlib/grammars/dutch_spelling.vlot \
+	stdlib/grammars/dutch/adjective_phrases.vlot \
+	stdlib/grammars/dutch/adverbs.vlot \
+	stdlib/grammars/dutch/auxiliaries.vlot \
+	stdlib/grammars/dutch/clauses.vlot \
+	stdlib/grammars/dutch/clusters.vlot \
+	stdlib/grammars/dutch/coordination.vlot \
+	stdlib/grammars/dutch/dutch.vlot \
+	stdlib/grammars/dutch/extraposition.vlot \
+	stdlib/grammars/dutch/frames.vlot \
+	stdlib/grammars/dutch/guesses.vlot \
+	stdlib/grammars/dutch/inflection.vlot \
+	stdlib/grammars/dutch/middle_field.vlot \
+	stdlib/grammars/dutch/names.vlot \
+	stdlib/grammars/dutch/noun_phrases.vlot \
+	stdlib/grammars/dutch/numbers.vlot \
+	stdlib/grammars/dutch/prepositions.vlot \
+	stdlib/grammars/dutch/pronouns.vlot \
+	stdlib/grammars/dutch/signature.vlot \
+	stdlib/grammars/dutch/spelling.vlot \
+	stdlib/grammars/dutch/subordination.vlot \
+	stdlib/grammars/dutch/tables.vlot \
+	stdlib/grammars/dutch/text.vlot \
+	stdlib/grammars/dutch/words/adjectives.vlot \
+	stdlib/grammars/dutch/words/nouns.vlot \
+	stdlib/grammars/dutch/words/verbs.vlot \
 	stdlib/grammars/english/adjectives.vlot \
 	stdlib/grammars/english/adverbs.vlot \
 	stdlib/grammars/english/auxiliaries.vlot \
@@ -535,7 +558,6 @@ STDLIB = \
 	stdlib/grammars/english/words/adverbs.vlot \
 	stdlib/grammars/english/words/nouns.vlot \
 	stdlib/grammars/english/words/verbs.vlot \
-	stdlib/grammars/lemmas.vlot \
 	stdlib/grammars/spelling.vlot \
 	stdlib/lib/avm.vlot \
 	stdlib/lib/brackets.vlot \

@@ -211,7 +211,7 @@ static void lint_variables(TermLinter *linter, const Term *category) {
     }
     for_each_node (node, category) {
         if (node->kind != TERM_VARIABLE || table_get(&linter->uses, node->symbol, 0) != 1 ||
-            symbol_text(context, node->symbol)[0] == '_' ||
+            symbol_text(context, node->symbol)[0] == '_' || rule->is_assembled ||
             (linter->has_tokens && node == open_word(rule->daughters)) ||
             !is_first_report(linter, node->symbol)) {
             continue;

@@ -2,6 +2,7 @@
  * Copies a compiled grammar into an image. Each `keep_...` is given a part that is in the image
  * already, and copies what that points to. A field that is added to a grammar must be added here.
  */
+#include "runtime/grammar/boundaries.h"
 #include "runtime/base/diagnostic.h"
 #include "runtime/base/save.h"
 #include "runtime/image/layout.h"
@@ -282,6 +283,7 @@ static void keep_text(Writer *writer, TextRules *text, Spelling *spelling) {
     keep_rewrites(writer, &text->before);
     keep_rewrites(writer, &text->after);
     keep_regex(writer, &text->split);
+    keep_regex(writer, &text->capitalised);
     keep_mapping(writer, &text->mapping);
     for_each_kept(Affix, affix, spelling->affixes) {
         keep_location(writer, &affix->location);
@@ -294,6 +296,7 @@ static void keep_text(Writer *writer, TextRules *text, Spelling *spelling) {
         }
     }
     KEEP_ITEMS(spelling->irregulars);
+    keep_interner(writer, &spelling->affix_sets);
     keep_table(writer, &spelling->numbers);
     keep_table(writer, &spelling->by_stem);
     keep_table(writer, &spelling->by_form);
@@ -356,6 +359,13 @@ static void keep_filters(Writer *writer, CompiledGrammar *grammar) {
     }
     for_each_kept(NumberSlice, path, grammar->dependencies) {
         KEEP_ITEMS(*path);
+    }
+    if (KEEP(grammar->boundaries, 1)) {
+        Boundaries *boundaries = (Boundaries *)grammar->boundaries;
+        KEEP(boundaries->first_piece, grammar->keys.count + grammar->dotted_rules.count + 1);
+        keep_index(writer, &boundaries->begins);
+        keep_index(writer, &boundaries->follows);
+        keep_index(writer, &boundaries->ends);
     }
 }
 

@@ -215,6 +215,7 @@ static Rule read_side(const Call *call, Arena *scratch, const Value *side) {
     Rule declaration = {
         .mother = side[SIDE_TERMS].term->root + 1,
         .location = place_of(call),
+        .is_assembled = side[SIDE_TERMS].term->has_spliced_terms,
         .name = is_given(side[SIDE_NAME]) ? name_argument(call, (uint32_t)(side - call->arguments))
                                           : NO_SYMBOL,
     };

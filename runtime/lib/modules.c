@@ -208,9 +208,8 @@ Module *load_script(Vm *vm, const char *path, bool is_trusted) {
 /* Each call has a grammar of its own, which a script may extend. */
 static Module *load_library_grammar(Vm *vm, const char *name, bool is_trusted) {
     check_readable(vm->context, name);
-    const Source *source = read_embedded(vm, format_string(vm->arena, "%s/%s", name, name));
-    return run_source(vm, source != NULL ? source : read_embedded(vm, name), ABSENT, true,
-                      is_trusted);
+    return run_source(vm, read_embedded(vm, format_string(vm->arena, "%s/%s", name, name)), ABSENT,
+                      true, is_trusted);
 }
 
 static Value load_from_script(Vm *vm, GrammarFile file, const HandleClass *class) {

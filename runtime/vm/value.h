@@ -96,6 +96,7 @@ typedef struct TermObject {
     Object object;
     const Term *root;
     Object *owner; /* keeps the nodes alive, if this is part of another term */
+    bool has_spliced_terms; /* other terms were put in it, so it is not all as one line has it */
     Term nodes[];
 } TermObject;
 
