@@ -523,6 +523,7 @@ STDLIB = \
 	stdlib/grammars/dutch/subordination.vlot \
 	stdlib/grammars/dutch/tables.vlot \
 	stdlib/grammars/dutch/text.vlot \
+	stdlib/grammars/dutch/treebank.vlot \
 	stdlib/grammars/dutch/words/adjectives.vlot \
 	stdlib/grammars/dutch/words/nouns.vlot \
 	stdlib/grammars/dutch/words/verbs.vlot \
@@ -550,6 +551,7 @@ STDLIB = \
 	stdlib/grammars/english/subordination.vlot \
 	stdlib/grammars/english/text.vlot \
 	stdlib/grammars/english/times.vlot \
+	stdlib/grammars/english/treebank.vlot \
 	stdlib/grammars/english/types.vlot \
 	stdlib/grammars/english/utterances.vlot \
 	stdlib/grammars/english/verb_phrases.vlot \

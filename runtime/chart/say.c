@@ -9,7 +9,17 @@
 
 #include "runtime/base/diagnostic.h"
 
+/* Predicates have no types, so there a string is what it spells. */
+static Symbol spelling_of(const Combiner *combiner, Address term) {
+    const Heap *heap = &combiner->matcher.heap;
+    const Symbol name = heap_name(heap, term);
+    return name == NO_SYMBOL ? name : string_text(combiner->context, heap->types, name);
+}
+
 static bool attach_label(Combiner *combiner, Address term, Symbol symbol, bool can_be_index) {
+    if (cell_tag(heap_value(&combiner->matcher.heap, term)) == CELL_ATOM) {
+        return spelling_of(combiner, term) == symbol;
+    }
     const Cell label = make_label(symbol, can_be_index && is_index(combiner->grammar, symbol));
     return heap_unify_cell(&combiner->matcher.heap, term, label);
 }
@@ -143,7 +153,7 @@ static NumberSlice find_candidates(const Combiner *combiner, Address predicate) 
     const uint32_t end =
         combiner->input->open_names.count > 0 ? 2 : features_offset(heap->cells.items[header]);
     for (uint32_t i = 1; i < end; i++) {
-        const Symbol symbol = heap_name(heap, header + i);
+        const Symbol symbol = spelling_of(combiner, header + i);
         if (symbol > SYMBOL_LIST_CELL) {
             const NumberSlice members = input_mentions(combiner->input, symbol);
             fewest = members.count < fewest.count ? members : fewest;

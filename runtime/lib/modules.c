@@ -115,7 +115,11 @@ static const char *name_to_import(const Call *call, Arena *arena) {
     if (!importer->is_library || !path_has_ending(name, ".vlot")) {
         return name;
     }
-    const char *path = path_beside(arena, importer->source->name, name);
+    const char *beside = importer->source->name;
+    for (; strncmp(name, "../", 3) == 0 && strchr(beside, '/') != NULL; name += 3) {
+        beside = arena_string(arena, beside, (size_t)(strrchr(beside, '/') - beside));
+    }
+    const char *path = path_beside(arena, beside, name);
     return arena_string(arena, path, strlen(path) - strlen(".vlot"));
 }
 
