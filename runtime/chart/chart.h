@@ -126,10 +126,10 @@ struct Chart {
     const Automaton *lattice;  /* what is parsed, as automaton_as_lattice gives it; else NULL */
     const uint32_t *positions; /* by vertex: the input's tokens before it; NULL for as many */
     const uint64_t *between_tokens; /* the vertices that are not inside a token; NULL for all */
-    Table leaves;              /* by a word's edge: its place among the analysis's, from 1 */
-    Interner removed_entries;  /* by the grammar's filters: each a state, and its span */
-    Interner tuples;           /* of spans, for items with gaps */
-    Numbers spans;             /* scratch */
+    Table leaves;                   /* by a word's edge: its place among the analysis's, from 1 */
+    Interner removed_entries;       /* by the grammar's filters: each a state, and its span */
+    Interner tuples;                /* of spans, for items with gaps */
+    Numbers spans;                  /* scratch */
     Vertex *vertices;
     VECTOR(Item) items;
     VECTOR(ChartEdge) edges;

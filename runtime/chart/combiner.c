@@ -532,11 +532,14 @@ Range combine_forgivingly(Combiner *combiner, ExpectationId expectation, StateId
 }
 
 Address add_leaf_category(Heap *heap, const CompiledGrammar *grammar, const Leaf *leaf) {
-    Address value = leaf->tokens.count > 0 ? snapshot_load(heap, leaf->tokens)
-                    : grammar->mapping != NULL && !is_affix_word(&grammar->spelling, leaf->word)
-                        ? heap_add_variable(heap)
-                    : leaf->is_open ? heap_add(heap, make_cell(CELL_ATOM, string_symbol(arena_context(heap->arena), heap->types, leaf->word)))
-                                    : NONE;
+    Address value =
+        leaf->tokens.count > 0 ? snapshot_load(heap, leaf->tokens)
+        : grammar->mapping != NULL && !is_affix_word(&grammar->spelling, leaf->word)
+            ? heap_add_variable(heap)
+        : leaf->is_open
+            ? heap_add(heap, make_cell(CELL_ATOM, string_symbol(arena_context(heap->arena),
+                                                                heap->types, leaf->word)))
+            : NONE;
     return leaf->is_open ? heap_add_structure(heap, SYMBOL_ANY_WORD, &value, 1) : value;
 }
 

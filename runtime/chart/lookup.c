@@ -60,7 +60,8 @@ static void add_next_stages(Analyser *analyser, uint32_t stage, uint32_t longest
         Symbols *next = &analyser->forms;
         next->count = 0;
         vector_push(analyser->arena, next, depth + 1);
-        vector_push(analyser->arena, next, analyser->grammar->spelling.affixes.items[found->items[first].key].inner);
+        vector_push(analyser->arena, next,
+                    analyser->grammar->spelling.affixes.items[found->items[first].key].inner);
         for (; end < found->count && found->items[end].key == found->items[first].key; end++) {
             numbers_append(analyser->arena, next, &found->items[end].value,
                            end == first || found->items[end].value != found->items[end - 1].value);

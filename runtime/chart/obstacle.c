@@ -19,7 +19,8 @@ static void offer_forms(Arena *arena, const CompiledGrammar *grammar, Symbol wor
         for (uint32_t j = GOAL_RULE + 1; j < grammar->rules.count; j++) {
             const CompiledRule *rule = &grammar->rules.items[j];
             const Term *words = rule->declaration->daughters;
-            if (is_lexical_key(grammar, rule->key) && words->size == 2 && words[1].kind == TERM_WORD) {
+            if (is_lexical_key(grammar, rule->key) && words->size == 2 &&
+                words[1].kind == TERM_WORD) {
                 suggester_offer(&near, symbol_slice(context, words[1].symbol));
             }
         }

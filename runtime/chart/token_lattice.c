@@ -142,7 +142,9 @@ InputLattice lattice_of_tokens(Arena *arena, const CompiledGrammar *grammar,
             automaton_add_arc(
                 &row, (Arc){i, i + 1, .label = make_token(YIELD_WORD, tokens->items[i].word)});
             if (tokens->items[i].variant != NO_SYMBOL) {
-                automaton_add_arc(&row, (Arc){i, i + 1, .label = make_token(YIELD_WORD, tokens->items[i].variant)});
+                automaton_add_arc(
+                    &row,
+                    (Arc){i, i + 1, .label = make_token(YIELD_WORD, tokens->items[i].variant)});
             }
         }
         automaton_add_arc(&row, (Arc){tokens->count, tokens->count, .label = EMPTY_LABEL});

@@ -179,7 +179,8 @@ static void add_uncapitalised(Splitter splitter, TextTokens *tokens) {
         const Symbol small = with_small_initial(&splitter, typed);
         const bool is_as_typed = is_known(&splitter, token->word) || !is_known(&splitter, small);
         const Symbol other = is_as_typed ? small : token->word;
-        if (small != token->word && (needs_lookup(splitter.grammar) || is_known(&splitter, other))) {
+        if (small != token->word &&
+            (needs_lookup(splitter.grammar) || is_known(&splitter, other))) {
             token->variant = other;
         }
         token->word = is_as_typed ? token->word : small;
@@ -195,7 +196,9 @@ Tokenisations list_tokenisations(Arena *arena, const CompiledGrammar *grammar, c
         vector_push(arena, &all,
                     (Tokenisation){tokenise(arena, &grammar->text, text_slice(&text)), {0}});
         if (grammar->text.capitalises && !grammar->text.ignores_case) {
-            add_uncapitalised((Splitter){arena, arena_context(arena), grammar, .attempt = LOWER_ALL}, &all.items[0].tokens);
+            add_uncapitalised(
+                (Splitter){arena, arena_context(arena), grammar, .attempt = LOWER_ALL},
+                &all.items[0].tokens);
         }
         return all;
     }

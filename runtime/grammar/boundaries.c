@@ -111,11 +111,10 @@ const Boundaries *boundaries_create(Arena *arena, Arena *scratch, const Compiled
     if (!has_gaps(grammar) || grammar->has_open_names) {
         return NULL;
     }
-    Survey survey = {
-        .scratch = scratch,
-        .grammar = grammar,
-        .first_piece =
-            arena_array(arena, PieceId, grammar->keys.count + grammar->dotted_rules.count + 1)};
+    Survey survey = {.scratch = scratch,
+                     .grammar = grammar,
+                     .first_piece = arena_array(
+                         arena, PieceId, grammar->keys.count + grammar->dotted_rules.count + 1)};
     const uint32_t count = number_pieces(&survey);
     list_rows(&survey);
     const uint64_t *empty = find_empty_pieces(&survey, count);
@@ -145,8 +144,9 @@ const Boundaries *boundaries_create(Arena *arena, Arena *scratch, const Compiled
         }
     }
     Boundaries *boundaries = arena_new(arena, Boundaries);
-    *boundaries = (Boundaries){survey.first_piece, count, index_build(arena, &begins, count),
-                               index_build(arena, &follows, count), index_build(arena, &ends, count)};
+    *boundaries =
+        (Boundaries){survey.first_piece, count, index_build(arena, &begins, count),
+                     index_build(arena, &follows, count), index_build(arena, &ends, count)};
     return boundaries;
 }
 
@@ -162,7 +162,8 @@ const uint64_t *find_endings(Arena *arena, const CompiledGrammar *grammar, Numbe
         numbers_append(arena, &starts, &word, bits_add(begun, word));
     }
     if (is_final) {
-        const PieceId goal = first_piece(grammar, grammar->dotted_rules.items[DOTTED_GOAL].key, NONE);
+        const PieceId goal =
+            first_piece(grammar, grammar->dotted_rules.items[DOTTED_GOAL].key, NONE);
         numbers_append(arena, &stack, &goal, bits_add(ended, goal));
     }
     while (starts.count > 0) {

@@ -136,9 +136,9 @@ typedef struct CompiledGrammar {
     Table open_places;  /* by a predicate's name and an argument's position: those where an open
                            entry has its word */
     uint64_t *nullable; /* keys that may cover no words */
-    Index corner_of, corners; /* by key: what it can begin, and what it can begin with */
+    Index corner_of, corners;            /* by key: what it can begin, and what it can begin with */
     const struct Boundaries *boundaries; /* in their place, where there are gaps; may be NULL */
-    Index rules_by_symbol;    /* by `rarest_symbol` */
+    Index rules_by_symbol;               /* by `rarest_symbol` */
     /* The rules that the start leads to by names alone, and their dotted rules. No other can be of
      * use. */
     uint64_t *reachable_rules, *reachable_dotted;

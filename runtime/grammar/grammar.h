@@ -64,10 +64,10 @@ typedef struct {
     uint8_t part; /* 0 for the entry itself, then each companion */
     bool has_weight : 1;
     bool is_entry : 1;
-    bool is_lexical : 1;     /* it makes an entry from an entry */
-    bool is_hidden : 1;      /* an importer's or the compiler's own, which no tree shows */
-    bool is_assembled : 1;   /* from spliced terms, which may have variables that it does not need */
-    bool is_stray : 1;       /* an empty alternative that may be only a `|` too many */
+    bool is_lexical : 1;   /* it makes an entry from an entry */
+    bool is_hidden : 1;    /* an importer's or the compiler's own, which no tree shows */
+    bool is_assembled : 1; /* from spliced terms, which may have variables that it does not need */
+    bool is_stray : 1;     /* an empty alternative that may be only a `|` too many */
     bool joins_previous : 1; /* an entry and its companions stand together, as a family */
 } Rule;
 

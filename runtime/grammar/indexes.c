@@ -179,7 +179,8 @@ static void find_waiting(CompiledGrammar *grammar, Arena *arena) {
          i < first.count && grammar->store.types != NULL && !grammar->has_open_names; i++) {
         DottedRule *dotted = &grammar->dotted_rules.items[first.items[i]];
         const NumberSlice next = index_get(&grammar->children, first.items[i]);
-        dotted->can_wait = dotted->key < grammar->first_word_key && dotted->yield == CONCATENATION &&
+        dotted->can_wait = dotted->key < grammar->first_word_key &&
+                           dotted->yield == CONCATENATION &&
                            index_get(&grammar->completions, first.items[i]).count == 0;
         /* An item waits where it ends, so the next daughter must begin there. */
         for (uint32_t j = 0; j < next.count; j++) {

@@ -121,7 +121,8 @@ static void order_affixes(const LexicalLevel *level) {
     Pairs unspelt = {0}; /* from a mother's key to the daughter's, by rules without an affix */
     Pairs makers = {0};
     Numbers *wanted = arena_array(level->scratch, Numbers, spelling->affixes.count);
-    for (const FlatRule *rule = level->rules->items; rule < level->rules->items + level->rules->count; rule++) {
+    for (const FlatRule *rule = level->rules->items;
+         rule < level->rules->items + level->rules->count; rule++) {
         if (!rule->declaration->is_lexical) {
             continue;
         }
@@ -144,7 +145,8 @@ static void order_affixes(const LexicalLevel *level) {
         }
         index_close(&below, level->scratch, &wanted[affix], keys, NULL);
         for (uint32_t i = 0; i < makers.count; i++) {
-            numbers_append(level->scratch, &inner, &makers.items[i].value, bits_has(keys, makers.items[i].key));
+            numbers_append(level->scratch, &inner, &makers.items[i].value,
+                           bits_has(keys, makers.items[i].key));
         }
         inner.count = numbers_make_set(inner.items, inner.count);
         spelling->affixes.items[affix].inner = intern_numbers(&spelling->affix_sets, &inner);

@@ -55,7 +55,8 @@ static bool find_daughter(Rehearsal *rehearsal, const DottedRule *dotted) {
     const uint32_t count = candidates->count;
     const uint32_t first = count == 0 ? 0 : random_choice(&rehearsal->random, count);
     for (uint64_t i = 0, failures = 0; i < count && failures < FAILURES_PER_DAUGHTER; i++) {
-        const Sample *sample = &rehearsal->samples.items[candidates->items[(first + i * 7919) % count]];
+        const Sample *sample =
+            &rehearsal->samples.items[candidates->items[(first + i * 7919) % count]];
         if (!signatures_agree(&grammar->quick_check, &signature, &sample->signature)) {
             continue;
         }
@@ -134,9 +135,12 @@ static void rehearse(void *data) {
     const RehearsalTask *task = data;
     const CompiledGrammar *grammar = task->grammar;
     Arena *scratch = arena_open(arena_context(task->arena));
-    Rehearsal rehearsal = {scratch, grammar,
+    Rehearsal rehearsal = {scratch,
+                           grammar,
                            matcher_create(scratch, &grammar->store, grammar->register_count),
-                           .log = failure_log_create(scratch), .by_key = arena_array(scratch, Numbers, grammar->keys.count), .snapshots = {.arena = scratch}};
+                           .log = failure_log_create(scratch),
+                           .by_key = arena_array(scratch, Numbers, grammar->keys.count),
+                           .snapshots = {.arena = scratch}};
     Numbers rules = {0};
     for (RuleId i = GOAL_RULE; i < grammar->rules.count && rules.count < MOST_RULES; i++) {
         const CompiledRule *rule = &grammar->rules.items[i];

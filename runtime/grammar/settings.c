@@ -127,7 +127,8 @@ void check_path(Arena *arena, const Types *types, NumberSlice path, Location loc
     for (uint32_t i = 0; i < path.count; i++) {
         if (types == NULL || feature_introducer(types, path.items[i]) == TOP_TYPE) {
             diagnose(context, locate_name(context, location, path.items[i]),
-                     "this setting needs a feature '%s', but no type has one%s", symbol_text(context, path.items[i]),
+                     "this setting needs a feature '%s', but no type has one%s",
+                     symbol_text(context, path.items[i]),
                      types == NULL ? "" : advise_on_feature(arena, types, path.items[i]));
         }
     }

@@ -16,7 +16,7 @@
     X(REPEAT, "repeat", "t+", "repeat(replace('aa', 'a'))")                                        \
     X(JOIN, "join", "cc", "join(' ,', ',')")                                                       \
     X(IGNORE_CASE, "ignore_case", "", "ignore_case")                                               \
-    X(CAPITALISE, "capitalise", "c?", "capitalise")                                                  \
+    X(CAPITALISE, "capitalise", "c?", "capitalise")                                                \
     X(SPELL, "spell", "ccc", "spell(plural, '*', '*s')")                                           \
     X(LETTERS, "letters", "cc", "letters(v, 'aeiou')")                                             \
     X(MOST_AFFIXES, "most_affixes", "c", "most_affixes(5)")                                        \

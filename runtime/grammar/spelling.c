@@ -120,7 +120,8 @@ static void read_change(ChangeReader *reader) {
 
 Spelling spelling_create(Arena *arena, const Settings *settings) {
     Context *context = arena_context(arena);
-    Spelling spelling = {.affix_sets = {.arena = arena}, .numbers = {.arena = arena},
+    Spelling spelling = {.affix_sets = {.arena = arena},
+                         .numbers = {.arena = arena},
                          .by_stem = {.arena = arena},
                          .by_form = {.arena = arena},
                          .most_affixes = DEFAULT_AFFIXES,
@@ -293,7 +294,7 @@ static bool is_regular_form(Arena *arena, const Spelling *spelling, Pair found, 
 
 void uninflect(Arena *arena, const Spelling *spelling, Symbol form, uint32_t among, Pairs *stems) {
     const NumberSlice affixes = among == NONE ? (NumberSlice){NULL, spelling->affixes.count}
- : interned_numbers(&spelling->affix_sets, among);
+                                              : interned_numbers(&spelling->affix_sets, among);
     Context *context = arena_context(arena);
     const Slice word = symbol_slice(context, form);
     Text scratch = {.arena = arena};

@@ -1,8 +1,8 @@
 #include "runtime/grammar/text_rules.h"
 
 #include "runtime/base/diagnostic.h"
-#include "runtime/grammar/lattice_mapping.h"
 #include "runtime/base/index.h"
+#include "runtime/grammar/lattice_mapping.h"
 
 #include <utf8proc.h>
 
@@ -39,7 +39,8 @@ static const Regex *pattern_of(Arena *arena, const Setting *setting) {
     if (setting == NULL || setting->term->size == 1) {
         return NULL;
     }
-    return regex_compile(arena, symbol_slice(arena_context(arena), setting_part(setting, 0)->symbol),
+    return regex_compile(arena,
+                         symbol_slice(arena_context(arena), setting_part(setting, 0)->symbol),
                          setting->location);
 }
 
@@ -233,7 +234,8 @@ TextTokens tokenise(Arena *arena, const TextRules *rules, Slice text) {
 }
 
 void finish_sentence(const TextRules *rules, Text *text, uint32_t start) {
-    if (text->count == start || (rules->after.count == 0 && !rules->capitalises && rules->mapping == NULL)) {
+    if (text->count == start ||
+        (rules->after.count == 0 && !rules->capitalises && rules->mapping == NULL)) {
         return;
     }
     Arena *scratch = arena_open(arena_context(text->arena));
@@ -246,9 +248,9 @@ void finish_sentence(const TextRules *rules, Text *text, uint32_t start) {
         rest = text_slice(&joined);
     }
     text->count = start;
-    const bool gets_capital =
-        rules->capitalised == NULL ? rules->capitalises
-                                   : regex_next(rules->capitalised, rest, &(RegexMatch){.count = 0});
+    const bool gets_capital = rules->capitalised == NULL
+                                  ? rules->capitalises
+                                  : regex_next(rules->capitalised, rest, &(RegexMatch){.count = 0});
     /* An opening quote or bracket is passed over. */
     for (bool seeks = gets_capital; seeks && rest.length > 0;) {
         const int32_t character = slice_next_character(&rest);

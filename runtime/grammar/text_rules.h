@@ -20,8 +20,8 @@ typedef VECTOR(Rewrite) Rewrites;
 
 typedef struct {
     Rewrites before, after;
-    const Regex *split; /* beside white space; may be NULL */
-    const Regex *capitalised; /* if set, only sentences that match it get a capital */
+    const Regex *split;                 /* beside white space; may be NULL */
+    const Regex *capitalised;           /* if set, only sentences that match it get a capital */
     const struct ChartMapping *mapping; /* if it has rules for the words of the output */
     bool ignores_case, capitalises;
 } TextRules;

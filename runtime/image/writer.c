@@ -2,9 +2,9 @@
  * Copies a compiled grammar into an image. Each `keep_...` is given a part that is in the image
  * already, and copies what that points to. A field that is added to a grammar must be added here.
  */
-#include "runtime/grammar/boundaries.h"
 #include "runtime/base/diagnostic.h"
 #include "runtime/base/save.h"
+#include "runtime/grammar/boundaries.h"
 #include "runtime/image/layout.h"
 
 #include <assert.h>

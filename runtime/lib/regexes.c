@@ -1,6 +1,6 @@
 /* Regular expressions. */
-#include "runtime/base/regex.h"
 #include "runtime/base/diagnostic.h"
+#include "runtime/base/regex.h"
 #include "runtime/lib/argument.h"
 
 /* Compiling costs more than most matches, so the first patterns of a run are kept. */

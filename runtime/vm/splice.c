@@ -170,7 +170,8 @@ Value term_fill(Vm *vm, const Term *template, const Value *values) {
     const Value filled = term_value(vm, builder.items);
     for_each_node (node, template) {
         filled.term->has_spliced_terms |=
-            node->kind == TERM_HOLE && (values[node->symbol].type == VALUE_TERM || values[node->symbol].type == VALUE_LIST);
+            node->kind == TERM_HOLE &&
+            (values[node->symbol].type == VALUE_TERM || values[node->symbol].type == VALUE_LIST);
     }
     arena_close(builder.arena);
     return filled;

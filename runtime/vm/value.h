@@ -95,7 +95,7 @@ typedef struct IntegerRange {
 typedef struct TermObject {
     Object object;
     const Term *root;
-    Object *owner; /* keeps the nodes alive, if this is part of another term */
+    Object *owner;          /* keeps the nodes alive, if this is part of another term */
     bool has_spliced_terms; /* other terms were put in it, so it is not all as one line has it */
     Term nodes[];
 } TermObject;

@@ -105,8 +105,9 @@ void span_fill(Chart *chart) {
         }
         if (grammar->boundaries != NULL && !chart->is_lexical_only &&
             (chart->combiner->options->filters & FILTER_LOOKAHEAD) != 0) {
-            vertex->endings = find_endings(chart->arena, grammar, numbers_slice(&vertex->next_words),
-                                           span_finish(chart, &(Extent){0, at, EMPTY_COVERAGE}) == 0);
+            vertex->endings =
+                find_endings(chart->arena, grammar, numbers_slice(&vertex->next_words),
+                             span_finish(chart, &(Extent){0, at, EMPTY_COVERAGE}) == 0);
         }
         const NumberSlice arcs = index_get(&endings, at);
         for (uint32_t i = 0; i < arcs.count; i++) {
