@@ -283,7 +283,7 @@ bool rule_graph_build(RuleGraph *graph, const FlatRule *rule) {
         diagnose(graph->describer.context, location, "a value here would contain itself");
         return false;
     }
-    if (graph->defaults.count > 0 && !rule->is_helper) {
+    if (graph->defaults.count > 0) {
         apply_defaults(graph, rule);
     }
     if (graph->mother != NONE && !rule->declaration->is_entry && !rule->is_helper) {
