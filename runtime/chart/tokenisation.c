@@ -177,7 +177,7 @@ static void add_uncapitalised(Splitter splitter, TextTokens *tokens) {
             continue;
         }
         const Symbol small = with_small_initial(&splitter, typed);
-        const bool is_as_typed = is_known(&splitter, token->word) || !is_known(&splitter, small);
+        const bool is_as_typed = !is_known(&splitter, small);
         const Symbol other = is_as_typed ? small : token->word;
         if (small != token->word &&
             (needs_lookup(splitter.grammar) || is_known(&splitter, other))) {
