@@ -69,6 +69,7 @@ libcore_la_SOURCES = \
 	lang/delphin/vpm.c \
 	lang/embed/interpreter.c \
 	lang/embed/interpreter.h \
+	lang/embed/session.c \
 	lang/import/cursor.c \
 	lang/import/cursor.h \
 	lang/import/export.c \
@@ -120,6 +121,8 @@ libcore_la_SOURCES = \
 	runtime/base/integer.h \
 	runtime/base/lines.c \
 	runtime/base/lines.h \
+	runtime/base/output.c \
+	runtime/base/output.h \
 	runtime/base/progress.c \
 	runtime/base/progress.h \
 	runtime/base/queue.c \
@@ -129,6 +132,8 @@ libcore_la_SOURCES = \
 	runtime/base/regex.h \
 	runtime/base/save.c \
 	runtime/base/save.h \
+	runtime/base/sort.c \
+	runtime/base/sort.h \
 	runtime/base/source.c \
 	runtime/base/source.h \
 	runtime/base/suggest.c \
@@ -399,6 +404,7 @@ libcore_la_SOURCES = \
 	runtime/ngram/smoothing.h \
 	runtime/os/pool.c \
 	runtime/os/pool.h \
+	runtime/os/thread.h \
 	runtime/rank/templates.c \
 	runtime/rank/templates.h \
 	runtime/rank/view.c \
@@ -575,6 +581,7 @@ STDLIB = \
 	stdlib/lib/ranking.vlot \
 	stdlib/lib/semantics.vlot \
 	stdlib/lib/suite.vlot \
+	stdlib/repl/playground.vlot \
 	stdlib/repl/repl.vlot \
 	stdlib/repl/repl_grammar.vlot \
 	stdlib/repl/repl_inspect.vlot \
@@ -626,7 +633,8 @@ uninstall-local:
 	for folder in doc editors examples; do rm -rf '$(DESTDIR)$(docdir)'/$$folder; done
 
 check_PROGRAMS = tests/unit/run
-tests_unit_run_LDADD = libcore.la -lcmocka
+tests_unit_run_LDADD = libcore.la $(CMOCKA_LIBS)
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_unit_run_SOURCES = \
 	tests/unit/feature_grammar_test.c \
 	tests/unit/k_best_test.c \
@@ -654,11 +662,13 @@ tests_fuzz_harness_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_harness_LDADD = libcore.la
 tests_fuzz_harness_SOURCES = tests/fuzz/harness.c
 
+include playground/rules.am
+
 check-local: all-am $(check_PROGRAMS)
 	$(srcdir)/tests/run .
 
 EXTRA_DIST = lang/syntax/parser.y lang/syntax/scanner.l stdlib/embed.sh $(STDLIB) \
-	quickstart doc editors examples tests
+	quickstart doc editors examples tests $(PLAYGROUND)
 
 # Automake copies those folders from the build too.
 dist-hook:

@@ -12,16 +12,33 @@ AC_CHECK_PROG([BISON], [bison], [bison], [false])
 AS_IF([test ! -f "$srcdir/lang/syntax/parser.c" && { test "$FLEX" = false || test "$BISON" = false; }],
       [AC_MSG_ERROR([vlot needs flex and bison, unless it is built from a release's tarball])])
 
-PKG_CHECK_MODULES([LIBRARIES], [libutf8proc jansson >= 2.13 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs libffi libpcre2-8])
-# Only its headers are used here. The library is opened when an archive is.
-PKG_CHECK_MODULES([ARCHIVE], [libarchive])
-LIBRARIES_CFLAGS="$LIBRARIES_CFLAGS $ARCHIVE_CFLAGS"
-PKG_CHECK_MODULES([EDITOR], [libedit])
-
+required="libutf8proc jansson >= 2.13 zlib libtommath >= 1.2 libxxhash >= 0.8 liblbfgs libpcre2-8"
 AC_SEARCH_LIBS([log], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
-AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([iconv_open], [iconv])
+
+# VLOT_OPTIONAL(NAME, WHAT IT IS FOR, TEST THAT SETS found=yes, IF IT IS USED)
+AC_DEFUN([VLOT_OPTIONAL], [
+    AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do without $2])])
+    found=no
+    AS_IF([test "$with_$1" != no], [$3])
+    AS_IF([test "$found" = yes], [AC_DEFINE([HAVE_]m4_toupper([$1])) $4],
+          [test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 was given, but there is no $1])],
+          [test "$with_$1" != no], [AC_MSG_WARN([there is no $1, so vlot will do without $2])])])
+
+PKG_PROG_PKG_CONFIG
+VLOT_OPTIONAL([libffi], [foreign functions], [PKG_CHECK_EXISTS([libffi], [found=yes])],
+              [required="$required libffi"])
+VLOT_OPTIONAL([libedit], [the line editor], [PKG_CHECK_MODULES([EDITOR], [libedit], [found=yes], [:])])
+# Only its headers are used here. The library is opened when an archive is.
+VLOT_OPTIONAL([libarchive], [archives], [PKG_CHECK_MODULES([ARCHIVE], [libarchive], [found=yes], [:])])
+VLOT_OPTIONAL([threads], [training on several cores], [AC_SEARCH_LIBS([pthread_create], [pthread], [found=yes])])
+VLOT_OPTIONAL([processes], [jobs, grading and other programs], [AC_CHECK_FUNC([fork], [found=yes])])
+
+PKG_CHECK_MODULES([LIBRARIES], [$required])
+LIBRARIES_CFLAGS="$LIBRARIES_CFLAGS $ARCHIVE_CFLAGS"
+AC_SUBST([STATIC_LIBS], [$($PKG_CONFIG --static --libs "$required")])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make every warning an error])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

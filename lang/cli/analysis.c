@@ -64,8 +64,6 @@ static void report_obstacles(Line *line, const Analysis *analysis) {
     List *unknown = line->object == NULL ? NULL : add_json_list(line, "unknown");
     for (uint32_t i = 0; i < obstacles.count; i++) {
         const Term *part = obstacles.items[i].part;
-        hide_progress(line->invocation->context);
-        fflush(stdout);
         warn(vm->context, locate_part(line, part), "%s", obstacles.items[i].message);
         if (unknown != NULL && obstacles.items[i].is_unknown) {
             list_push(vm, unknown,

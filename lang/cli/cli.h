@@ -2,6 +2,7 @@
 #ifndef VLOT_CLI_CLI_H
 #define VLOT_CLI_CLI_H
 
+#include "runtime/base/output.h"
 #include "runtime/base/progress.h"
 #include "runtime/chart/analysis.h"
 #include "runtime/lib/grammars.h"

@@ -7,14 +7,14 @@
 
 void note_on_line(Line *line, const char *format, ...) {
     print_text(line->invocation, &line->output);
-    hide_progress(line->invocation->context);
-    fflush(stdout);
-    fprintf(stderr, "%s:%u: ", line->source->name, line->source->lines_before + 1);
+    Text note = {.arena = line->arena};
+    text_format(&note, "%s:%u: ", line->source->name, line->source->lines_before + 1);
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    text_format_list(&note, format, arguments);
     va_end(arguments);
-    fputs("\n", stderr);
+    text_add(&note, "\n");
+    write_message(line->invocation->context, text_slice(&note));
 }
 
 static void set_json_string(Line *line, const char *key, const char *text) {
@@ -118,6 +118,8 @@ static void answer_with_failure(Line *line) {
     begin_object(line);
     if (line->object != NULL) {
         set_json_string(line, "error", invocation->context->failure.message);
+        map_set_field(invocation->vm, line->object, "diagnostics",
+                      failure_diagnostics(invocation->vm));
     } else if (has_option(invocation, OPTION_COUNT)) {
         text_add(&line->output, "error\n");
     } else if (line->has_one_line && !has_option(invocation, OPTION_FEATURES) &&

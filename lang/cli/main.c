@@ -112,6 +112,20 @@ static void run(void *data) {
     }
 }
 
+/* With --json, a failure that has a place in a file is also given as data. */
+static void print_diagnostics(void *data) {
+    Invocation *invocation = data;
+    Vm *vm = invocation->vm;
+    const Failure *failure = &invocation->context->failure;
+    if (vm != NULL && has_option(invocation, OPTION_JSON) && failure->located &&
+        failure->kind < FAILURE_INTERRUPT) {
+        const Value object = map_value(vm);
+        set_text_field(vm, object.map, "error", failure->message);
+        map_set_field(vm, object.map, "diagnostics", failure_diagnostics(vm));
+        print_json(invocation, object);
+    }
+}
+
 /* Each line of a batch would else give its memory back to the system, and the next ask for it
  * again. */
 static void keep_freed_memory(void) {
@@ -132,6 +146,7 @@ int main(int argc, char **argv) {
     CommandLine program = {{.context = context, .filters = ALL_FILTERS}, argv + (argc > 0)};
     if (!protect(context, run, &program)) {
         report_failure(&program.invocation);
+        protect(context, print_diagnostics, &program.invocation);
     }
     const bool has_reported = ferror(stdout) != 0 && program.invocation.status != STATUS_DONE;
     if ((fflush(stdout) != 0 || ferror(stdout) != 0) && !has_reported) {

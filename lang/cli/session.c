@@ -4,7 +4,6 @@
 #include "runtime/image/image.h"
 #include "runtime/lib/json.h"
 
-#include <errno.h>
 #include <string.h>
 
 void start_interpreter(Invocation *invocation) {
@@ -53,23 +52,14 @@ void report_failure(Invocation *invocation) {
         invocation->status = invocation->vm->exit_status;
         return;
     }
-    hide_progress(invocation->context);
-    fflush(stdout);
-    fputs(failure->report, stderr);
+    write_message(invocation->context, slice_of(failure->report));
     if (statuses[failure->kind] > invocation->status) {
         invocation->status = statuses[failure->kind];
     }
 }
 
 void print_slice(Invocation *invocation, Slice text) {
-    if (text.length == 0) {
-        return;
-    }
-    hide_progress(invocation->context);
-    if (fwrite(text.start, 1, text.length, stdout) != text.length) {
-        fail(invocation->context, FAILURE_ERROR, NOWHERE, "cannot write the output: %s",
-             strerror(errno));
-    }
+    write_output(invocation->context, text);
 }
 
 void print_text(Invocation *invocation, Text *text) {

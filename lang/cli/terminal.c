@@ -1,24 +1,44 @@
 /* Reading lines for the REPL: through libedit on a terminal, and plainly from anything else. */
 #include "lang/cli/repl.h"
 
-#include <histedit.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#ifdef HAVE_LIBEDIT
+#include <histedit.h>
+#endif
+
 enum { HISTORY_SIZE = 2000, COMPLETIONS_SHOWN = 60 };
 
 struct Terminal {
     Invocation *invocation;
-    EditLine *editor; /* NULL unless the input is a terminal */
+    bool is_interactive;
+#ifdef HAVE_LIBEDIT
+    EditLine *editor;
     History *history;
     const char *history_path;
     const char *prompt;
+#endif
     Text line; /* where there is no editor */
     bool was_return;
 };
 
+/* Any kind of line end will do. */
+static const char *read_plainly(Terminal *terminal) {
+    terminal->line.count = 0;
+    int byte = getchar();
+    for (byte = terminal->was_return && byte == '\n' ? getchar() : byte;
+         byte != EOF && byte != '\n' && byte != '\r'; byte = getchar()) {
+        text_append(&terminal->line, (Slice){&(char){(char)byte}, 1});
+    }
+    terminal->was_return = byte == '\r';
+    text_add(&terminal->line, "\n");
+    return byte == EOF && terminal->line.count == 1 ? NULL : text_string(&terminal->line);
+}
+
+#ifdef HAVE_LIBEDIT
 static Terminal *terminal_of(EditLine *editor) {
     void *terminal = NULL;
     el_get(editor, EL_CLIENTDATA, &terminal);
@@ -75,8 +95,11 @@ static void close_terminal(void *resource) {
 }
 
 static void start_editor(Terminal *terminal, Arena *arena) {
+    arena_defer(arena, close_terminal, terminal);
     /* libedit drops what the locale cannot spell, and vlot's text is UTF-8 in any locale. */
-    setlocale(LC_CTYPE, "C.UTF-8");
+    if (setlocale(LC_CTYPE, "C.UTF-8") == NULL) {
+        setlocale(LC_CTYPE, "en_US.UTF-8");
+    }
     terminal->editor = el_init("vlot", stdin, stdout, stderr);
     terminal->history = history_init();
     if (terminal->editor == NULL || terminal->history == NULL) {
@@ -103,39 +126,7 @@ static void start_editor(Terminal *terminal, Arena *arena) {
     el_source(terminal->editor, NULL);
 }
 
-Terminal *terminal_open(Invocation *invocation) {
-    Arena *arena = invocation->context->permanent;
-    Terminal *terminal = arena_new(arena, Terminal);
-    terminal->invocation = invocation;
-    terminal->line.arena = arena;
-    arena_defer(arena, close_terminal, terminal);
-    if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) {
-        start_editor(terminal, arena);
-    }
-    return terminal;
-}
-
-bool terminal_is_interactive(const Terminal *terminal) {
-    return terminal->editor != NULL;
-}
-
-/* Any kind of line end will do. */
-static const char *read_plainly(Terminal *terminal) {
-    terminal->line.count = 0;
-    int byte = getchar();
-    for (byte = terminal->was_return && byte == '\n' ? getchar() : byte;
-         byte != EOF && byte != '\n' && byte != '\r'; byte = getchar()) {
-        text_append(&terminal->line, (Slice){&(char){(char)byte}, 1});
-    }
-    terminal->was_return = byte == '\r';
-    text_add(&terminal->line, "\n");
-    return byte == EOF && terminal->line.count == 1 ? NULL : text_string(&terminal->line);
-}
-
-const char *terminal_read(Terminal *terminal, const char *prompt) {
-    if (terminal->editor == NULL) {
-        return read_plainly(terminal);
-    }
+static const char *read_typed(Terminal *terminal, const char *prompt) {
     int length = 0;
     terminal->prompt = prompt;
     el_resize(terminal->editor);
@@ -154,4 +145,46 @@ const char *terminal_read(Terminal *terminal, const char *prompt) {
         }
     }
     return line;
+}
+#else
+static void start_editor(Terminal *terminal, Arena *arena) {
+    (void)terminal, (void)arena;
+    puts("This vlot was built without libedit, so it has no history and Tab does not complete.");
+}
+
+/* The byte 1 marks a prompt's colours for libedit. */
+static const char *read_typed(Terminal *terminal, const char *prompt) {
+    for (; *prompt != '\0'; prompt++) {
+        if (*prompt != '\1') {
+            putchar(*prompt);
+        }
+    }
+    fflush(stdout);
+    const char *line = read_plainly(terminal);
+    if (line == NULL) {
+        clearerr(stdin);
+        puts("");
+    }
+    return line;
+}
+#endif
+
+Terminal *terminal_open(Invocation *invocation) {
+    Arena *arena = invocation->context->permanent;
+    Terminal *terminal = arena_new(arena, Terminal);
+    terminal->invocation = invocation;
+    terminal->line.arena = arena;
+    terminal->is_interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    if (terminal->is_interactive) {
+        start_editor(terminal, arena);
+    }
+    return terminal;
+}
+
+bool terminal_is_interactive(const Terminal *terminal) {
+    return terminal->is_interactive;
+}
+
+const char *terminal_read(Terminal *terminal, const char *prompt) {
+    return terminal->is_interactive ? read_typed(terminal, prompt) : read_plainly(terminal);
 }

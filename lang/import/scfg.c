@@ -112,15 +112,14 @@ static Symbol unnamed_feature(ScfgReader *reader, uint32_t position) {
 
 static void read_feature(ScfgReader *reader, Slice field) {
     LineReader *lines = &reader->lines;
-    const char *equals = memrchr(field.start, '=', field.length);
-    const size_t skipped = equals == NULL ? 0 : (size_t)(equals + 1 - field.start);
+    const size_t skipped = length_through_last(field, '=');
     NamedValue feature = {0};
     if (skipped == 1 ||
         !read_real((Slice){field.start + skipped, field.length - skipped}, &feature.value)) {
         fail_on_field(lines, "a feature is a number, or a name with one, as in Glue=1");
     }
-    feature.name = equals == NULL ? unnamed_feature(reader, reader->values.count)
-                                  : line_symbol(lines, (Slice){field.start, skipped - 1});
+    feature.name = skipped == 0 ? unnamed_feature(reader, reader->values.count)
+                                : line_symbol(lines, (Slice){field.start, skipped - 1});
     vector_push(lines->scratch, &reader->values, feature);
 }
 

@@ -241,7 +241,7 @@ void dcg_find_rules(Dcg *dcg) {
         }
     }
     if (dcg->rules.count > 0) {
-        qsort(dcg->rules.items, dcg->rules.count, sizeof(Clause), compare_rules);
+        stable_sort(dcg->rules.items, dcg->rules.count, sizeof(Clause), compare_rules);
     }
     Pairs pairs = {0};
     for (uint32_t i = 0; i < dcg->rules.count; i++) {

@@ -231,7 +231,7 @@ uint32_t numbers_make_set(uint32_t *numbers, uint32_t count) {
     if (count < 2) {
         return count;
     }
-    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    stable_sort(numbers, count, sizeof *numbers, compare_numbers);
     uint32_t kept = 1;
     for (uint32_t i = 1; i < count; i++) {
         if (numbers[i] != numbers[kept - 1]) {

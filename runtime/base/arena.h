@@ -6,6 +6,7 @@
 #define VLOT_BASE_ARENA_H
 
 #include "runtime/base/context.h"
+#include "runtime/base/sort.h"
 
 Arena *arena_open(Context *context);
 void arena_keep(Arena *arena);

@@ -74,22 +74,33 @@ typedef enum {
 } FailureKind;
 
 /*
+ * Where a diagnostic points, and where its parts stand in the text that reports it. The text begins
+ * with the file's name. This outlives the source, which a failure may close.
+ */
+typedef struct {
+    uint32_t line, column, end_column; /* from 1, and the end is exclusive; 0 without a place */
+    uint32_t file_length, message_start, message_length;
+} Mark;
+
+/*
  * The error that is unwinding, or was last caught. It can hold several diagnosed errors. The
  * buffers are fixed so that running out of memory can still be reported.
  */
 typedef struct {
     FailureKind kind;
-    bool located;       /* whether `report` already names a place */
-    bool wants_more;    /* a syntax error at the very end of the text */
-    bool traced;        /* whether `report` already has the script's stack trace */
-    uint32_t errors;    /* diagnosed, and not yet raised */
-    bool has_no_echoes; /* so that MOST_ERRORS are shown */
-    uint32_t excused;   /* so many of those do not yet make `fail_if_diagnosed` fail */
-    char message[1024]; /* the first error, without its place */
-    char report[49152]; /* all that the user is shown */
+    bool located;         /* whether `report` already names a place */
+    bool wants_more;      /* a syntax error at the very end of the text */
+    bool traced;          /* whether `report` already has the script's stack trace */
+    uint32_t errors;      /* diagnosed, and not yet raised */
+    bool has_no_echoes;   /* so that MOST_ERRORS are shown */
+    uint32_t excused;     /* so many of those do not yet make `fail_if_diagnosed` fail */
+    char message[1024];   /* the first error, without its place */
+    char report[49152];   /* all that the user is shown */
+    uint32_t place_count; /* the errors in `report`; 0 where a script throws a report again */
     struct {
         Location location;
         uint32_t start; /* in `report` */
+        Mark mark;
     } places[MOST_ERRORS + 1];
 } Failure;
 
@@ -110,7 +121,10 @@ typedef struct Context {
     uint64_t epoch; /* rises when symbols are forgotten or a failure unwinds, which spoils caches */
     struct Guard *guard; /* the innermost `protect` */
     Failure failure;
-    FILE *messages;            /* warnings go here; NULL drops them */
+    FILE *messages; /* warnings go here; NULL drops them */
+    /* If set, this gets the output and the messages in place of their streams. */
+    void (*relay)(void *data, bool is_message, const char *text, size_t length);
+    void *relay_data;
     struct Warnings *warnings; /* if set, they are collected here instead */
     int64_t progress_start;    /* when the progress bar's clock started; 0 for no bar */
     bool shows_progress;

@@ -1,8 +1,9 @@
 #include "runtime/base/diagnostic.h"
 
-#include "runtime/base/progress.h"
+#include "runtime/base/output.h"
 #include "runtime/base/source.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -81,17 +82,60 @@ static void write_excerpt(Report page, Position position) {
     write_text(page, "%s\n  %*s^\n", after.length > 0 ? "..." : "", width, "");
 }
 
-static void write_message(Report page, Location location, const char *label, const char *message) {
-    if (location.source == NULL) {
-        write_text(page, "vlot: %s%s\n", label, message);
-        return;
+static bool is_in_word(int32_t code_point) {
+    return code_point == '_' ||
+           (code_point > 0 && !is_white_space(code_point) && !is_punctuation(code_point) &&
+            (code_point >= 0x80 || isalnum(code_point)));
+}
+
+/* How many characters the word, the quoted text or the sign at the start of `rest` has. */
+static uint32_t token_length(Slice rest) {
+    if (rest.length == 0) {
+        return 0;
     }
-    const Position position = locate(location);
-    write_text(page, "%s:%u:%u: %s%s\n", location.source->name, position.line, position.column,
-               label, message);
+    const Slice whole = rest;
+    const int32_t first = slice_next_character(&rest);
+    const char *closing =
+        first == '"' || first == '\'' ? memchr(rest.start, first, rest.length) : NULL;
+    if (closing != NULL) {
+        return (uint32_t)slice_character_count(
+            (Slice){whole.start, (size_t)(closing + 1 - whole.start)});
+    }
+    uint32_t length = 1;
+    const bool begins_word = is_in_word(first) || first == '?' || first == '$';
+    while (begins_word && rest.length > 0 && is_in_word(slice_next_character(&rest))) {
+        length++;
+    }
+    return length;
+}
+
+/* Writes to an empty page. A warning at the start of a line is about that whole declaration. */
+static Mark write_diagnostic(Report page, Location location, bool is_warning, const char *message) {
+    Mark mark = {0};
+    Position position = {0};
+    if (location.source == NULL) {
+        write_text(page, "vlot: ");
+    } else {
+        position = locate(location);
+        const bool is_whole = is_warning && slice_trim(position.before).length == 0;
+        mark.line = position.line;
+        mark.column = position.column;
+        mark.end_column = position.column +
+                          (is_whole ? (uint32_t)slice_character_count(slice_trim(position.after))
+                                    : token_length(position.after));
+        write_text(page, "%s", location.source->name);
+        mark.file_length = (uint32_t)strlen(page.text);
+        write_text(page, ":%u:%u: ", position.line, position.column);
+    }
+    write_text(page, "%s", is_warning ? "warning: " : "");
+    mark.message_start = (uint32_t)strlen(page.text);
+    write_text(page, "%s", message);
+    mark.message_length = (uint32_t)strlen(page.text) - mark.message_start;
+    write_text(page, "\n");
     if (position.before.length + position.after.length > 0) {
         write_excerpt(page, position);
     }
+    return mark;
 }
 
 static Report report_of(Context *context) {
@@ -99,7 +143,7 @@ static Report report_of(Context *context) {
 }
 
 /* Errors are found in the order of compiling, and shown in that of the file. */
-static void insert_in_order(Failure *failure, Location location, const char *error) {
+static void insert_in_order(Failure *failure, Location location, const char *error, Mark mark) {
     const uint32_t used = (uint32_t)strlen(failure->report);
     const uint32_t length =
         used + strlen(error) < sizeof failure->report ? (uint32_t)strlen(error) : 0;
@@ -114,6 +158,8 @@ static void insert_in_order(Failure *failure, Location location, const char *err
     }
     failure->places[at].location = location;
     failure->places[at].start = start;
+    failure->places[at].mark = length > 0 ? mark : (Mark){0};
+    failure->place_count = failure->errors;
     memmove(failure->report + start + length, failure->report + start, used - start + 1);
     memcpy(failure->report + start, error, length);
 }
@@ -132,10 +178,10 @@ static void record(Context *context, FailureKind kind, Location location, const 
         memcpy(failure->message, message, sizeof message);
     }
     char error[MESSAGE_SIZE] = "";
-    write_message((Report){error, sizeof error}, location, "", message);
+    const Mark mark = write_diagnostic((Report){error, sizeof error}, location, false, message);
     /* One slip can be met again: in each turn of a loop, or in the start that it also gives. */
     if (failure->errors == 0 || strstr(failure->report, error) == NULL) {
-        insert_in_order(failure, location, error);
+        insert_in_order(failure, location, error, mark);
     }
 }
 
@@ -156,6 +202,11 @@ void fail_on_encoding(Context *context, Location location, char byte) {
 void fail_on_nesting(Context *context, Location location) {
     fail(context, FAILURE_LIMIT, location, "this is nested more than %d levels deep",
          NESTING_LIMIT);
+}
+
+void fail_without(Context *context, const char *part, const char *action) {
+    fail(context, FAILURE_ERROR, NOWHERE, "this vlot was built without %s, so it cannot %s", part,
+         action);
 }
 
 void diagnose(Context *context, Location location, const char *format, ...) {
@@ -180,11 +231,15 @@ void failure_locate(Context *context, Location location) {
         return;
     }
     char notes[sizeof failure->report];
-    snprintf(notes, sizeof notes, "%s",
-             failure->report + strlen("vlot: \n") + strlen(failure->message));
+    const size_t old_length = strlen("vlot: \n") + strlen(failure->message);
+    snprintf(notes, sizeof notes, "%s", failure->report + old_length);
     failure->located = true;
     failure->report[0] = '\0';
-    write_message(report_of(context), location, "", failure->message);
+    failure->places[0].mark =
+        write_diagnostic(report_of(context), location, false, failure->message);
+    for (uint32_t i = 1; i < failure->place_count; i++) {
+        failure->places[i].start += (uint32_t)(strlen(failure->report) - old_length);
+    }
     write_text(report_of(context), "%s", notes);
 }
 
@@ -213,19 +268,16 @@ void warn(Context *context, Location location, const char *format, ...) {
     va_start(arguments, format);
     write_list((Report){message, sizeof message}, format, arguments);
     va_end(arguments);
-    write_message((Report){text, sizeof text}, location, "warning: ", message);
+    if (warnings != NULL && warnings->count == WARNING_LIMIT) {
+        location = NOWHERE;
+        snprintf(message, sizeof message, "there are more than these %d warnings", WARNING_LIMIT);
+    }
+    const Mark mark = write_diagnostic((Report){text, sizeof text}, location, true, message);
     if (warnings == NULL) {
-        hide_progress(context);
-        fputs(text, context->messages);
+        write_message(context, slice_of(text));
         return;
     }
-    if (warnings->count == WARNING_LIMIT) {
-        snprintf(text, sizeof text, "vlot: warning: there are more than these %d warnings\n",
-                 WARNING_LIMIT);
-    }
-    const Warning warning = {
-        location.source == NULL || warnings->count == WARNING_LIMIT ? 0 : locate(location).line,
-        arena_string(warnings->arena, text, strcspn(text, "\n")),
-        arena_string(warnings->arena, text, strlen(text))};
+    const Warning warning = {mark, arena_string(warnings->arena, text, strcspn(text, "\n")),
+                             arena_string(warnings->arena, text, strlen(text))};
     vector_push(warnings->arena, warnings, warning);
 }

@@ -10,6 +10,9 @@ _Noreturn void fail(Context *context, FailureKind kind, Location location, const
 _Noreturn void fail_on_encoding(Context *context, Location location, char byte);
 _Noreturn void fail_on_nesting(Context *context, Location location);
 
+/* For an `action` that needs an optional `part`, which `configure` left out. */
+_Noreturn void fail_without(Context *context, const char *part, const char *action);
+
 /* Records an error and goes on, so that one run shows several. Unwinds when there are too many. */
 void diagnose(Context *context, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
 void fail_if_diagnosed(Context *context);
@@ -21,7 +24,7 @@ void failure_locate(Context *context, Location location);
 void failure_note(Context *context, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
 
 typedef struct {
-    uint32_t line;                /* 0 where there is none */
+    Mark mark;
     const char *summary, *report; /* the message alone, and with its excerpt of the source */
 } Warning;
 

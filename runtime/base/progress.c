@@ -14,7 +14,9 @@ static int64_t milliseconds(void) {
 void show_progress(Context *context, uint32_t done, uint32_t total) {
     if (done == 0) {
         context->progress_start =
-            context->messages != NULL && isatty(fileno(context->messages)) ? milliseconds() : 0;
+            context->messages != NULL && context->relay == NULL && isatty(fileno(context->messages))
+                ? milliseconds()
+                : 0;
     }
     const int64_t elapsed =
         context->progress_start == 0 ? 0 : milliseconds() - context->progress_start;

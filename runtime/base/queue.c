@@ -10,6 +10,6 @@ static int compare_queued(const void *left, const void *right) {
 
 void queued_sort(Queued *entries, uint32_t count) {
     if (count > 1) {
-        qsort(entries, count, sizeof *entries, compare_queued);
+        stable_sort(entries, count, sizeof *entries, compare_queued);
     }
 }

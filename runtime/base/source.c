@@ -241,10 +241,11 @@ static size_t read_piece(SourceStream *stream, size_t least_size) {
     while (!stream->is_read) {
         const uint32_t known = bytes->count;
         read_more(stream);
-        const char *last = memrchr(bytes->items + known, '\n', bytes->count - known);
-        if (last != NULL && !stream->is_read && bytes->count >= least_size &&
+        const size_t whole =
+            length_through_last((Slice){bytes->items + known, bytes->count - known}, '\n');
+        if (whole > 0 && !stream->is_read && bytes->count >= least_size &&
             arena_context(stream->arena)->encoding == NULL) {
-            return (size_t)(last + 1 - bytes->items);
+            return known + whole;
         }
     }
     return bytes->count;

@@ -28,7 +28,7 @@ void text_add(Text *text, const char *string) {
     text_append(text, slice_of(string));
 }
 
-static void add_formatted(Text *text, const char *format, va_list arguments) {
+void text_format_list(Text *text, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
     const size_t length = (size_t)vsnprintf(NULL, 0, format, again);
@@ -41,7 +41,7 @@ static void add_formatted(Text *text, const char *format, va_list arguments) {
 void text_format(Text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(text, format, arguments);
+    text_format_list(text, format, arguments);
     va_end(arguments);
 }
 
@@ -49,7 +49,7 @@ const char *format_string(Arena *arena, const char *format, ...) {
     Text text = {.arena = arena};
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(&text, format, arguments);
+    text_format_list(&text, format, arguments);
     va_end(arguments);
     return text.items;
 }
@@ -294,4 +294,11 @@ uint32_t count_words(Slice text) {
         count++;
     }
     return count;
+}
+
+size_t length_through_last(Slice slice, char byte) {
+    while (slice.length > 0 && slice.start[slice.length - 1] != byte) {
+        slice.length--;
+    }
+    return slice.length;
 }

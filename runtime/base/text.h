@@ -4,6 +4,7 @@
 
 #include "runtime/base/symbol.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 /* A view of bytes that something else owns. It need not end in a zero byte. */
@@ -31,6 +32,7 @@ static inline bool slice_equals(Slice slice, const char *string) {
 void text_append(Text *text, Slice more);
 void text_add(Text *text, const char *string);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_format_list(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 const char *format_string(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_add_character(Text *text, int32_t code_point);
 
@@ -68,6 +70,9 @@ bool is_punctuation(int32_t code_point);
 int32_t to_lower_case(int32_t code_point);
 Symbol symbol_in_lower_case(Context *context, Symbol symbol);
 Slice slice_trim(Slice slice);
+
+/* The length up to and with the last such byte; 0 if there is none. */
+size_t length_through_last(Slice slice, char byte);
 
 uint32_t count_words(Slice text);
 

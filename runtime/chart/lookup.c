@@ -54,7 +54,7 @@ static void add_next_stages(Analyser *analyser, uint32_t stage, uint32_t longest
         }
     }
     if (found->count > 1) {
-        qsort(found->items, found->count, sizeof(Pair), compare_pairs);
+        stable_sort(found->items, found->count, sizeof(Pair), compare_pairs);
     }
     for (uint32_t first = 0, end = 0; first < found->count; first = end) {
         Symbols *next = &analyser->forms;

@@ -298,6 +298,6 @@ Pairs translation_alignment(Arena *arena, const Forest *forest, Derivation deriv
             vector_push(arena, &links, (Pair){from.items[j / to.count], to.items[j % to.count]});
         }
     }
-    qsort(links.items, links.count, sizeof(Pair), compare_pairs);
+    stable_sort(links.items, links.count, sizeof(Pair), compare_pairs);
     return links;
 }

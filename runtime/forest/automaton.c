@@ -52,7 +52,7 @@ Automaton *automaton_finish(Arena *arena, const Automaton *automaton) {
     Automaton *done = arena_copy(arena, automaton, sizeof *automaton);
     reach_state(done, 0);
     vector_reserve(arena, &done->arcs, 1);
-    qsort(done->arcs.items, done->arcs.count, sizeof(Arc), compare_arcs);
+    stable_sort(done->arcs.items, done->arcs.count, sizeof(Arc), compare_arcs);
     done->first_arc = arena_array(arena, uint32_t, done->finals.count + 1);
     for (uint32_t state = 0, arc = 0; state < done->finals.count; state++) {
         while (arc < done->arcs.count && done->arcs.items[arc].from == state) {

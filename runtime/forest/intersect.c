@@ -98,7 +98,7 @@ static int compare_patterns(const void *left, const void *right) {
 
 void patterns_sort(Patterns *patterns) {
     if (patterns->count > 1) {
-        qsort(patterns->items, patterns->count, sizeof(Pattern), compare_patterns);
+        stable_sort(patterns->items, patterns->count, sizeof(Pattern), compare_patterns);
     }
 }
 

@@ -291,8 +291,8 @@ static void split_component(Splitter *splitter, uint32_t first, uint32_t end) {
     }
     for (uint32_t node = first; node < end && splitter->beam != EXACT_SEARCH; node++) {
         if (splitter->splits[node].count > 1) {
-            qsort(splitter->splits[node].items, splitter->splits[node].count, sizeof(Split),
-                  compare_splits);
+            stable_sort(splitter->splits[node].items, splitter->splits[node].count, sizeof(Split),
+                        compare_splits);
         }
     }
 }

@@ -231,8 +231,7 @@ static Symbol apply_change(Text *scratch, const SpellingChange *change, bool is_
 
 /* An entry of several words is irregular where its last word is. This gives all before that. */
 static Slice leading_words(Slice words) {
-    const char *space = memrchr(words.start, ' ', words.length);
-    return (Slice){words.start, space == NULL ? 0 : (size_t)(space + 1 - words.start)};
+    return (Slice){words.start, length_through_last(words, ' ')};
 }
 
 static Symbol after_words(Text *scratch, Slice leading, Symbol last) {

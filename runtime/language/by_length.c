@@ -110,8 +110,8 @@ static void start_afresh(LanguageByLength *by_length) {
                 tally->order.items[tally->order.count++] = component;
             }
         }
-        qsort_r(tally->order.items, tally->order.count, sizeof(uint32_t), compare_components,
-                (void *)backbone);
+        stable_sort_with(tally->order.items, tally->order.count, sizeof(uint32_t),
+                         compare_components, (void *)backbone);
     }
     find_classes(by_length);
     by_length->sets = word_sets_create(arena, &by_length->classes, &by_length->steps);

@@ -280,8 +280,8 @@ static int compare_sentences(const void *left, const void *right, void *context)
 
 void sentences_sort(Arena *arena, Terms *sentences) {
     vector_reserve(arena, sentences, 1);
-    qsort_r(sentences->items, sentences->count, sizeof *sentences->items, compare_sentences,
-            arena_context(arena));
+    stable_sort_with(sentences->items, sentences->count, sizeof *sentences->items,
+                     compare_sentences, arena_context(arena));
     uint32_t kept = 0;
     for (uint32_t i = 0; i < sentences->count; i++) {
         if (kept == 0 || !term_equal(sentences->items[kept - 1], sentences->items[i])) {
@@ -313,8 +313,8 @@ static CoveringSet cover(Arena *arena, const Backbone *backbone, uint32_t longes
         }
         vector_push(arena, &set.sentences.items[place].rules, rule->declaration);
     }
-    qsort_r(set.sentences.items, set.sentences.count, sizeof(Covering), compare_sentences,
-            arena_context(arena));
+    stable_sort_with(set.sentences.items, set.sentences.count, sizeof(Covering), compare_sentences,
+                     arena_context(arena));
     return set;
 }
 

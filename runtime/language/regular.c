@@ -91,7 +91,7 @@ static void add_transitions(Subsets *subsets, uint32_t subset, Pairs *moves, Nfa
     if (is_final) {
         vector_push(result->arena, &result->final, subset);
     }
-    qsort(moves->items, moves->count, sizeof(Pair), compare_keys);
+    stable_sort(moves->items, moves->count, sizeof(Pair), compare_keys);
     for (uint32_t i = 0; i < moves->count; i++) {
         vector_push(subsets->scratch, &subsets->stack, moves->items[i].value);
         if (i + 1 == moves->count || moves->items[i + 1].key != moves->items[i].key) {

@@ -231,7 +231,7 @@ static struct WordChoice list_words(WordSets *sets, WordSet set, bool is_one_per
                 vector_push(sets->arena, &words, (Pair){members.items[j], arcs.items[i + 1]});
             }
         }
-        qsort_r(words.items, words.count, sizeof(Pair), compare_words, sets->context);
+        stable_sort_with(words.items, words.count, sizeof(Pair), compare_words, sets->context);
         vector_push(sets->arena, &sets->word_lists,
                     (struct WordChoice){words.items, words.items + words.count});
         *known = sets->word_lists.count - 1;

@@ -5,9 +5,6 @@
 #include "runtime/base/source.h"
 #include "runtime/lib/argument.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -25,8 +22,17 @@ enum {
     BYTES_PER_ENTRY = 4096, /* what an empty file or a folder costs the disk */
 };
 
+#ifdef HAVE_LIBARCHIVE
+#include <archive.h>
+#include <archive_entry.h>
+#include <dlfcn.h>
+
 /* libarchive and all that it needs would add 3 MB to every run, so it is opened on demand. */
+#ifdef __APPLE__
+#define LIBARCHIVE "libarchive.dylib"
+#else
 #define LIBARCHIVE "libarchive.so.13"
+#endif
 #define ARCHIVE_CALLS(CALL)                                                                        \
     CALL(entry_filetype);                                                                          \
     CALL(entry_pathname);                                                                          \
@@ -198,7 +204,13 @@ static Value unpack(const Call *call) {
     arena_close(scratch);
     return problems;
 }
+#else
+static Value unpack(const Call *call) {
+    fail_without(call->vm->context, "libarchive", "unpack an archive");
+}
+#endif
 
+#ifdef HAVE_PROCESSES
 /* A process that removes a folder when its pipe closes, and so also after vlot is killed. */
 typedef struct {
     pid_t process;
@@ -237,10 +249,11 @@ static Value with_temporary_folder(const Call *call) {
     *janitor = (Janitor){0, -1};
     arena_defer(scratch, dismiss_janitor, janitor);
     int ends[2];
-    if (mkdtemp((char *)text_string(&folder)) == NULL || pipe2(ends, O_CLOEXEC) != 0) {
+    if (mkdtemp((char *)text_string(&folder)) == NULL || pipe(ends) != 0) {
         vm_fail(vm, "cannot make %s: %s; TMPDIR names another place", folder.items,
                 strerror(errno));
     }
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC); /* a program that is run must not keep it open */
     *janitor = (Janitor){fork(), ends[1]};
     if (janitor->process == 0) {
         become_janitor(ends, folder.items);
@@ -255,6 +268,11 @@ static Value with_temporary_folder(const Call *call) {
     arena_close(scratch);
     return result;
 }
+#else
+static Value with_temporary_folder(const Call *call) {
+    fail_without(call->vm->context, "processes", "keep a temporary folder");
+}
+#endif
 
 static const BuiltinDefinition definitions[] = {
     {"unpack(archive, folder, megabytes)", unpack,

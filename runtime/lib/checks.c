@@ -34,9 +34,12 @@ static Value warnings_of(const Call *call) {
     const Value list = list_value(vm);
     for (uint32_t i = 0; i < warnings.count; i++) {
         const Value warning = map_value(vm);
-        map_set_field(vm, warning.map, "line", integer_value(warnings.items[i].line));
+        const Mark mark = warnings.items[i].mark;
+        map_set_field(vm, warning.map, "line", integer_value(mark.line));
         map_set_field(vm, warning.map, "summary", text_or_nil(vm, warnings.items[i].summary));
         map_set_field(vm, warning.map, "report", text_or_nil(vm, warnings.items[i].report));
+        map_set_field(vm, warning.map, "diagnostic",
+                      diagnostic_value(vm, "warning", warnings.items[i].report, mark));
         list_push(vm, list.list, warning);
     }
     arena_close(warnings.arena);

@@ -1,46 +1,43 @@
 /* Printing, types, conversions and assertions. */
+#include "runtime/base/output.h"
 #include "runtime/base/progress.h"
 #include "runtime/base/source.h"
 #include "runtime/lib/argument.h"
 #include "runtime/vm/number.h"
 
-#include <errno.h>
 #include <string.h>
 #include <time.h>
 
-static void write_out(Vm *vm, FILE *stream, Text *text) {
-    hide_progress(vm->context);
-    if (!vm->is_silent && stream != NULL &&
-        fwrite(text_string(text), 1, text->count, stream) != text->count) {
-        vm_fail(vm, "cannot write the output: %s", strerror(errno));
+typedef void Writer(Context *context, Slice text);
+
+static void write_out(Vm *vm, Writer *write, Text *text) {
+    if (!vm->is_silent) {
+        write(vm->context, text_slice(text));
     }
     arena_close(text->arena);
 }
 
-static Value print_to(const Call *call, FILE *stream, const char *separator, const char *ending) {
+static Value print_to(const Call *call, Writer *write, const char *separator, const char *ending) {
     Text text = begin_text(call->vm);
     for (uint32_t i = 0; i < call->count; i++) {
         text_add(&text, i == 0 ? "" : separator);
         value_write(call->vm, &text, call->arguments[i]);
     }
     text_add(&text, ending);
-    write_out(call->vm, stream, &text);
+    write_out(call->vm, write, &text);
     return NIL;
 }
 
 static Value print(const Call *call) {
-    return print_to(call, stdout, " ", "\n");
+    return print_to(call, write_output, " ", "\n");
 }
 
 static Value write_plainly(const Call *call) {
-    return print_to(call, stdout, "", "");
+    return print_to(call, write_output, "", "");
 }
 
 static Value print_error(const Call *call) {
-    if (!call->vm->is_silent) {
-        fflush(stdout); /* so that the two keep their order in one file */
-    }
-    return print_to(call, call->vm->context->messages, " ", "\n");
+    return print_to(call, write_message, " ", "\n");
 }
 
 static Value to_string(const Call *call) {
@@ -134,7 +131,7 @@ static Value help(const Call *call) {
     Text text = begin_text(call->vm);
     function_describe(call->vm, &text, call->arguments[0], "\n  ");
     text_add(&text, "\n");
-    write_out(call->vm, stdout, &text);
+    write_out(call->vm, write_output, &text);
     return NIL;
 }
 

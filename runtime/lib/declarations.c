@@ -204,7 +204,7 @@ static void read_weight(Vm *vm, Arena *scratch, Value weight, Rule *declaration)
             (NamedValue){symbol_intern(vm->context, name.string->text, name.string->length),
                          number_as_real(value)};
     }
-    qsort(values, declaration->value_count, sizeof *values, compare_names);
+    stable_sort(values, declaration->value_count, sizeof *values, compare_names);
     declaration->values = values;
 }
 

@@ -1,4 +1,5 @@
 /* Files. Paths are relative to the working folder. */
+#include "runtime/base/output.h"
 #include "runtime/base/save.h"
 #include "runtime/base/source.h"
 #include "runtime/lib/argument.h"
@@ -110,7 +111,7 @@ static Value prompt(const Call *call) {
     if (vm->is_silent) {
         return NIL;
     }
-    fputs(question.start, stdout);
+    write_output(vm->context, question);
     fflush(stdout);
     Text answer = begin_text(vm);
     int byte = getchar();
@@ -121,10 +122,14 @@ static Value prompt(const Call *call) {
     const Value line = string_value(vm, normalise(answer.arena, text_slice(&answer), NOWHERE));
     arena_close(answer.arena);
     if (has_ended || !isatty(STDIN_FILENO)) {
-        fprintf(stdout, "%s\n", line.string->text); /* as a terminal would have shown it */
+        write_output(vm->context, string_slice(line.string)); /* as a terminal would show it */
+        write_output(vm->context, slice_of("\n"));
     }
     return has_ended ? NIL : line;
 }
+
+#ifdef HAVE_PROCESSES
+extern char **environ;
 
 static Value run_program(const Call *call) {
     Vm *vm = call->vm;
@@ -148,6 +153,11 @@ static Value run_program(const Call *call) {
     arena_close(scratch);
     return has_started ? integer_value(WIFEXITED(status) ? WEXITSTATUS(status) : -1) : NIL;
 }
+#else
+static Value run_program(const Call *call) {
+    fail_without(call->vm->context, "processes", "run a program");
+}
+#endif
 
 static Value file_exists(const Call *call) {
     if (call->vm->context->readable != NULL) {

@@ -3,6 +3,7 @@
 #include "runtime/lib/argument.h"
 #include "runtime/vm/number.h"
 
+#ifdef HAVE_LIBFFI
 #include <dlfcn.h>
 #include <errno.h>
 #include <ffi.h>
@@ -277,6 +278,15 @@ static Value call_foreign(const Call *call) {
     arena_close(scratch);
     return value;
 }
+#else
+static Value declare_foreign(const Call *call) {
+    fail_without(call->vm->context, "libffi", "call C");
+}
+
+static Value call_foreign(const Call *call) {
+    return declare_foreign(call);
+}
+#endif
 
 static const BuiltinDefinition definitions[] = {
     {"%foreign(library, ...)", declare_foreign, NULL, PRIVILEGED},

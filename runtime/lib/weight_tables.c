@@ -116,7 +116,8 @@ static const uint32_t *order_by_effect(Arena *arena, const WeightTable *weights)
     for (uint32_t i = 0; i < weights->effects.count; i++) {
         order[i] = i;
     }
-    qsort_r(order, weights->effects.count, sizeof *order, compare_effects, weights->effects.items);
+    stable_sort_with(order, weights->effects.count, sizeof *order, compare_effects,
+                     weights->effects.items);
     return order;
 }
 

@@ -2,7 +2,7 @@
 #include "runtime/os/pool.h"
 
 #include "runtime/base/diagnostic.h"
-#include "runtime/base/progress.h"
+#include "runtime/base/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +16,8 @@
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
+
+#ifdef HAVE_PROCESSES
 
 /* Workers that are ahead wait when this much of what they sent is held for them. */
 enum { MOST_HELD = 32 << 20, READ_SIZE = 1 << 16 };
@@ -51,20 +53,17 @@ typedef struct {
 static void send_frame(Pool *pool, FrameKind kind, const void *bytes, size_t size) {
     const Frame frame = {pool->task, kind, (uint32_t)size};
     if (fwrite(&frame, sizeof frame, 1, pool->frames) != 1 ||
-        fwrite(bytes, 1, size, pool->frames) != size || fflush(pool->frames) != 0) {
+        fwrite(bytes, 1, size, pool->frames) != size ||
+        (kind != FRAME_OUTPUT && fflush(pool->frames) != 0)) {
         _exit(EXIT_FAILURE);
     }
 }
 
-static ssize_t send_output(void *pool, const char *bytes, size_t size) {
-    send_frame(pool, FRAME_OUTPUT, bytes, size);
-    return (ssize_t)size;
-}
-
-static ssize_t send_message(void *pool, const char *bytes, size_t size) {
-    fflush(stdout);
-    send_frame(pool, FRAME_MESSAGE, bytes, size);
-    return (ssize_t)size;
+static void relay(void *data, bool is_message, const char *text, size_t length) {
+    Pool *pool = data;
+    if (pool->tasks->lose == NULL) {
+        send_frame(pool, is_message ? FRAME_MESSAGE : FRAME_OUTPUT, text, length);
+    }
 }
 
 static void work_on_tasks(void *data) {
@@ -74,7 +73,6 @@ static void work_on_tasks(void *data) {
     for (bool is_done = false; !is_done && pool->task < tasks->task_count;) {
         result.count = 0;
         tasks->work(tasks->data, pool->task, &result);
-        fflush(stdout);
         const Slice bytes = text_slice(&result);
         send_frame(pool, FRAME_RESULT, bytes.start, bytes.length);
         is_done = tasks->lose != NULL;
@@ -90,19 +88,14 @@ static _Noreturn void become_worker(Pool *pool, const Worker *own, int pipe) {
         close(pool->workers[i].pipe);
     }
     pool->frames = fdopen(pipe, "wb");
-    stdout =
-        fopencookie(pool, "w", (cookie_io_functions_t){.write = is_isolated ? NULL : send_output});
-    stderr =
-        fopencookie(pool, "w", (cookie_io_functions_t){.write = is_isolated ? NULL : send_message});
-    if (pool->frames == NULL || stdout == NULL || stderr == NULL ||
+    if (pool->frames == NULL ||
         (is_isolated && dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0)) {
         _exit(EXIT_FAILURE);
     }
-    setvbuf(stderr, NULL, _IONBF, 0);
-    context->messages = context->messages == NULL ? NULL : stderr;
+    context->relay = relay;
+    context->relay_data = pool;
     context->shows_progress = false;
     if (!protect(context, work_on_tasks, pool)) {
-        fflush(stdout);
         send_frame(pool, FRAME_FAILURE, &context->failure, sizeof context->failure);
     }
     _exit(EXIT_SUCCESS);
@@ -169,13 +162,7 @@ static void take_frame(Pool *pool, FrameKind kind, Slice bytes) {
         memcpy(&context->failure, bytes.start, sizeof context->failure);
         unwind(context);
     }
-    hide_progress(context);
-    if (kind == FRAME_MESSAGE) {
-        fflush(stdout);
-        fwrite(bytes.start, 1, bytes.length, stderr);
-    } else if (fwrite(bytes.start, 1, bytes.length, stdout) != bytes.length) {
-        fail(context, FAILURE_ERROR, NOWHERE, "cannot write the output: %s", strerror(errno));
-    }
+    (kind == FRAME_MESSAGE ? write_message : write_output)(context, bytes);
 }
 
 /* Returns false unless the worker's first frame has come whole. */
@@ -290,6 +277,12 @@ static void run_on_workers(Arena *arena, const Tasks *tasks) {
         }
     }
 }
+#else
+static void run_on_workers(Arena *arena, const Tasks *tasks) {
+    fail_without(arena_context(arena), "processes",
+                 tasks->lose != NULL ? "isolate a job" : "run several jobs");
+}
+#endif
 
 void run_tasks(Context *context, const Tasks *tasks) {
     Text result = {.arena = arena_open(context)};

@@ -91,7 +91,7 @@ static uint32_t count_colours(const Colouring *colouring, uint64_t *shared) {
     uint64_t *sorted = colouring->next_colours;
     uint32_t count = colouring->variable_count;
     memcpy(sorted, colouring->colours, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, compare_colours);
+    stable_sort(sorted, count, sizeof *sorted, compare_colours);
     for (uint32_t i = colouring->variable_count; i > 1; i--) {
         if (sorted[i - 1] == sorted[i - 2]) {
             *shared = sorted[i - 1];
@@ -128,7 +128,7 @@ const Term *bag_canonical(Arena *arena, const Term *bag) {
         colouring.predicates[colouring.predicate_count++].term = predicate;
     }
     separate_variables(&colouring);
-    qsort(colouring.predicates, colouring.predicate_count, sizeof(Coloured), compare_colours);
+    stable_sort(colouring.predicates, colouring.predicate_count, sizeof(Coloured), compare_colours);
     TermBuilder builder = {.arena = arena};
     term_open(&builder, TERM_BAG, NO_SYMBOL);
     for (uint32_t i = 0; i < colouring.predicate_count; i++) {

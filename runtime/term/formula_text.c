@@ -54,7 +54,7 @@ static void sort_operands(Reducer *reducer, Operands *operands) {
         operands->items[i].key = text_string(&key);
         reducer->unbound.count = named;
     }
-    qsort(operands->items, operands->count, sizeof(Operand), compare_operands);
+    stable_sort(operands->items, operands->count, sizeof(Operand), compare_operands);
 }
 
 static void print_operands(Reducer *reducer, Text *text, Operands *operands, const char *separator,
@@ -194,7 +194,7 @@ static void print_formula(Reducer *reducer, Text *text, const Term *term) {
         vector_push(reducer->arena, &spelt, (Operand){NULL, text_string(&member)});
     }
     if (is_set && spelt.count > 1) {
-        qsort(spelt.items, spelt.count, sizeof(Operand), compare_operands);
+        stable_sort(spelt.items, spelt.count, sizeof(Operand), compare_operands);
     }
     text_add(text, is_set ? "{" : "(");
     for (uint32_t i = 0; i < spelt.count; i++) {

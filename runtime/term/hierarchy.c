@@ -375,7 +375,7 @@ static void number_types(Hierarchy *hierarchy) {
     Types *types = hierarchy->types;
     types->count = hierarchy->codes.count;
     types->items = arena_array(hierarchy->arena, Type, types->count);
-    qsort(hierarchy->codes.items, types->count, sizeof(Code), compare_codes);
+    stable_sort(hierarchy->codes.items, types->count, sizeof(Code), compare_codes);
     TypeId *numbers = arena_array(hierarchy->scratch, TypeId, hierarchy->declared.count);
     for (TypeId type = 0; type < types->count; type++) {
         numbers[hierarchy->codes.items[type].first_member] = type;

@@ -183,7 +183,7 @@ static void compile_structure(ProgramCompiler *compiler, const Term *term) {
              FEATURE_LIMIT);
     }
     if (count > 1) {
-        qsort(features->items + start, count, sizeof *features->items, compare_features);
+        stable_sort(features->items + start, count, sizeof *features->items, compare_features);
     }
     if (count == 0 && arguments == NULL) {
         program_emit(compiler, MATCH_NAME, 0);

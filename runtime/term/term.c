@@ -45,7 +45,7 @@ static int compare_for_sorting(const void *left, const void *right, void *contex
 
 void terms_sort(Arena *arena, const Term **terms, uint32_t count) {
     if (count > 1) {
-        qsort_r(terms, count, sizeof *terms, compare_for_sorting, arena_context(arena));
+        stable_sort_with(terms, count, sizeof *terms, compare_for_sorting, arena_context(arena));
     }
 }
 

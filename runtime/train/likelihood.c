@@ -6,10 +6,10 @@
  */
 #include "runtime/base/diagnostic.h"
 #include "runtime/forest/semiring.h"
+#include "runtime/os/thread.h"
 #include "runtime/train/training.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 enum { LANES = 16 };
@@ -59,7 +59,7 @@ static bool is_in_lane(const Fitting *fitting, uint32_t position, uint32_t lane)
 typedef struct {
     Lanes *lanes;
     Context *context;
-    pthread_t thread;
+    Thread thread;
     uint32_t lane; /* after the run, the one that failed, or at least LANES */
 } Runner;
 
@@ -98,7 +98,7 @@ static bool start_runner(Runner *runner, const Context *main) {
     runner->context->limits = main->limits;
     runner->context->memory_used = main->memory_used;
     runner->context->memory_exempt = main->memory_exempt;
-    if (pthread_create(&runner->thread, NULL, run_thread, runner) != 0) {
+    if (!thread_start(&runner->thread, run_thread, runner)) {
         context_destroy(runner->context);
         return false;
     }
@@ -108,6 +108,9 @@ static bool start_runner(Runner *runner, const Context *main) {
 static void run_all(Context *context, Lanes *lanes) {
     Runner runners[LANES] = {{.lanes = lanes, .context = context}};
     uint32_t count = 1;
+    if (!HAS_THREADS && lanes->fitting->jobs > 1) {
+        fail_without(context, "threads", "train on several cores");
+    }
     for (; count < lanes->fitting->jobs && count < LANES; count++) {
         runners[count].lanes = lanes;
         if (!start_runner(&runners[count], context)) {
@@ -117,7 +120,7 @@ static void run_all(Context *context, Lanes *lanes) {
     run_thread(&runners[0]);
     uint32_t first_failed = runners[0].lane;
     for (uint32_t i = 1; i < count; i++) {
-        pthread_join(runners[i].thread, NULL);
+        thread_join(runners[i].thread);
         if (runners[i].lane < first_failed && runners[i].lane < LANES) {
             first_failed = runners[i].lane;
             context->failure = runners[i].context->failure;

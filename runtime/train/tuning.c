@@ -83,7 +83,7 @@ static void add_envelope(Tuner *tuner, uint32_t first, uint32_t end) {
                                    -INFINITY, i});
     }
     EnvelopeLine *lines = tuner->lines.items;
-    qsort(lines, tuner->lines.count, sizeof *lines, compare_lines);
+    stable_sort(lines, tuner->lines.count, sizeof *lines, compare_lines);
     uint32_t kept = 1;
     for (uint32_t i = 1; i < tuner->lines.count; i++) {
         EnvelopeLine line = lines[i];
@@ -131,7 +131,7 @@ static double search_line(Tuner *tuner, double merit) {
     }
     const uint32_t count = tuner->bends.count;
     Bend *bends = tuner->bends.items;
-    qsort(bends, count, sizeof *bends, compare_bends);
+    stable_sort(bends, count, sizeof *bends, compare_bends);
     double step = 0;
     for (uint32_t i = 0; i <= count && count > 0; i++) {
         const double low = i == 0 ? bends[0].at - 1 : bends[i - 1].at;

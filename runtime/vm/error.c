@@ -111,6 +111,45 @@ static void drop_frames(Vm *vm, uint32_t frame_count) {
     }
 }
 
+Value diagnostic_value(Vm *vm, const char *severity, const char *text, Mark mark) {
+    const Value value = map_value(vm);
+    const bool has_place = mark.line > 0;
+    const struct {
+        const char *key;
+        Value value;
+    } fields[] = {
+        {"severity", string_value(vm, slice_of(severity))},
+        {"message", string_value(vm, (Slice){text + mark.message_start, mark.message_length})},
+        {"file", has_place ? string_value(vm, (Slice){text, mark.file_length}) : NIL},
+        {"line", has_place ? integer_value(mark.line) : NIL},
+        {"column", has_place ? integer_value(mark.column) : NIL},
+        {"end_column", has_place ? integer_value(mark.end_column) : NIL},
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        map_set_field(vm, value.map, fields[i].key, fields[i].value);
+    }
+    return value;
+}
+
+Value failure_diagnostics(Vm *vm) {
+    const Failure *failure = &vm->context->failure;
+    const Value earlier = field_of(vm, vm->thrown, "diagnostics");
+    if (failure->place_count == 0 && earlier.type == VALUE_LIST) {
+        return earlier;
+    }
+    const Value list = list_value(vm);
+    const size_t length = strlen(failure->report);
+    for (uint32_t i = 0; i < failure->place_count; i++) {
+        const uint32_t start = failure->places[i].start;
+        const Mark mark = failure->places[i].mark;
+        /* An error is missing from a report that was full. */
+        if (mark.message_start > 0 && start + mark.message_start + mark.message_length <= length) {
+            list_push(vm, list.list, diagnostic_value(vm, "error", failure->report + start, mark));
+        }
+    }
+    return list;
+}
+
 static void describe_failure(void *data) {
     static const char *const kinds[] = {"error", "limit", "assertion"};
     Vm *vm = data;
@@ -119,6 +158,7 @@ static void describe_failure(void *data) {
     map_set_field(vm, error.map, "message", string_value(vm, slice_of(failure->message)));
     map_set_field(vm, error.map, "kind", string_value(vm, slice_of(kinds[failure->kind])));
     map_set_field(vm, error.map, "report", string_value(vm, slice_of(failure->report)));
+    map_set_field(vm, error.map, "diagnostics", failure_diagnostics(vm));
     vm->thrown = error;
 }
 

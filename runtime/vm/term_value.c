@@ -72,7 +72,7 @@ static Value list_words(Vm *vm, const Term *tree) {
         }
     }
     if (leaves.count > 0 && leaves.items[0].flags != 0) {
-        qsort(leaves.items, leaves.count, sizeof(Term), compare_positions);
+        stable_sort(leaves.items, leaves.count, sizeof(Term), compare_positions);
     }
     const Value words = list_value(vm);
     for (uint32_t i = 0; i < leaves.count; i++) {

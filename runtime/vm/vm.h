@@ -138,6 +138,12 @@ void vm_run_module(Vm *vm, Module *module);
 
 /* The innermost place in a user's script. */
 Location vm_location(const Vm *vm);
+
+/* An error or a warning as a map with its range. `text` is its report, which `mark` describes. */
+Value diagnostic_value(Vm *vm, const char *severity, const char *text, Mark mark);
+
+/* A list of those for the context's failure. */
+Value failure_diagnostics(Vm *vm);
 Location frame_location(const CallFrame *frame);
 
 #define vm_fail(vm, ...) fail((vm)->context, FAILURE_ERROR, NOWHERE, __VA_ARGS__)

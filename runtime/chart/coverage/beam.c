@@ -83,7 +83,7 @@ static int compare_prospects(const void *left, const void *right, void *data) {
 
 void beam_sort_agenda(Chart *chart) {
     if (chart->agenda.count > 1) {
-        qsort_r(chart->agenda.items, chart->agenda.count, sizeof(ItemId), compare_prospects,
-                chart->beam->prospects.items);
+        stable_sort_with(chart->agenda.items, chart->agenda.count, sizeof(ItemId),
+                         compare_prospects, chart->beam->prospects.items);
     }
 }
