@@ -23,7 +23,8 @@ enum {
 };
 
 typedef struct Block {
-    struct Block *previous, *next;
+    _Alignas(8) struct Block *previous; /* what follows the header is so aligned */
+    struct Block *next;
     size_t size; /* with this header */
 } Block;
 
@@ -169,7 +170,8 @@ void arena_release(Arena *arena, void *memory, size_t size) {
     }
 }
 
-void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size) {
+void *vector_grow(Arena *arena, void *items, uint32_t *capacity, uint64_t needed,
+                  size_t item_size) {
     if (needed > INT32_MAX) {
         fail(arena->context, FAILURE_LIMIT, NOWHERE, "a table outgrew 2^31 entries");
     }
@@ -178,8 +180,8 @@ void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, 
     if (old_size > (size_t)64 << 20) {
         larger = *capacity + *capacity / 4; /* doubling would waste much of the memory budget */
     }
-    larger = needed > larger ? needed : larger;
-    const size_t new_size = larger * item_size;
+    larger = needed > larger ? (size_t)needed : larger;
+    const size_t new_size = array_size(larger, item_size);
     void *grown = NULL;
     if (old_size >= LARGE) {
         Block *block = (Block *)items - 1;

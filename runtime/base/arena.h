@@ -30,9 +30,15 @@ char *arena_string(Arena *arena, const char *text, size_t length);
 /* Gives back one allocation early, if it is large enough to be worth it. */
 void arena_release(Arena *arena, void *memory, size_t size);
 
+/* The bytes of an array. Where those would overflow a 32-bit size, it gives more than can be had.
+ */
+static inline size_t array_size(uint64_t count, size_t item_size) {
+    return count > SIZE_MAX / 2 / item_size ? SIZE_MAX / 2 : (size_t)count * item_size;
+}
+
 #define arena_new(arena, Type) ((Type *)arena_zeroed(arena, sizeof(Type)))
 #define arena_array(arena, Type, count)                                                            \
-    ((Type *)arena_zeroed(arena, sizeof(Type) * (size_t)(count)))
+    ((Type *)arena_zeroed(arena, array_size((uint64_t)(count), sizeof(Type))))
 
 /* A growing array; all zeroes is an empty one. Growth moves the items. */
 #define VECTOR(Type)                                                                               \
@@ -50,13 +56,13 @@ typedef struct {
 } NumberSlice;
 
 __attribute__((returns_nonnull)) void *vector_grow(Arena *arena, void *items, uint32_t *capacity,
-                                                   size_t needed, size_t item_size);
+                                                   uint64_t needed, size_t item_size);
 
 #define vector_reserve(arena, vector, more)                                                        \
-    ((vector)->items == NULL || (size_t)(vector)->count + (more) > (vector)->capacity              \
+    ((vector)->items == NULL || (uint64_t)(vector)->count + (more) > (vector)->capacity            \
          ? (void)((vector)->items =                                                                \
                       vector_grow(arena, (vector)->items, &(vector)->capacity,                     \
-                                  (size_t)(vector)->count + (more), sizeof *(vector)->items))      \
+                                  (uint64_t)(vector)->count + (more), sizeof *(vector)->items))    \
          : (void)0)
 
 /* The expression for the item must not itself change the vector. */

@@ -78,8 +78,8 @@ WeightedDraws *weighted_draws_create(Arena *arena, const Backbone *backbone, uin
     const Forest *forest = backbone->analysis->forest;
     WeightedDraws *draws = arena_new(arena, WeightedDraws);
     /* A long double needs stricter alignment than an arena gives. */
-    const size_t count = (size_t)forest->node_count * (longest + 1) + forest_edge_count(forest);
-    char *memory = arena_zeroed(arena, (count + 1) * sizeof(Weight));
+    const uint64_t count = (uint64_t)forest->node_count * (longest + 1) + forest_edge_count(forest);
+    char *memory = arena_zeroed(arena, array_size(count + 1, sizeof(Weight)));
     Weight *weights = (Weight *)(memory + (uintptr_t)memory % _Alignof(Weight));
     *draws = (WeightedDraws){forest, longest + 1, weights + forest_edge_count(forest), weights};
     for (uint32_t i = 0; i < forest_edge_count(forest); i++) {

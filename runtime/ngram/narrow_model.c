@@ -109,9 +109,11 @@ static void find_neighbours(Narrower *narrower) {
     const Edge *end = forest->edges + forest_edge_count(forest);
     Arena *scratch = narrower->scratch;
     narrower->width = model->grams.count / 64 + 1;
-    narrower->last = arena_array(scratch, uint64_t, narrower->width * forest->node_count);
-    narrower->before = arena_array(scratch, uint64_t, narrower->width * forest->node_count);
-    narrower->before_word = arena_array(scratch, uint64_t, narrower->width * model->grams.count);
+    narrower->last = arena_array(scratch, uint64_t, (uint64_t)narrower->width * forest->node_count);
+    narrower->before =
+        arena_array(scratch, uint64_t, (uint64_t)narrower->width * forest->node_count);
+    narrower->before_word =
+        arena_array(scratch, uint64_t, (uint64_t)narrower->width * model->grams.count);
     narrower->may_be_empty = bits_create(scratch, forest->node_count);
     for (const Edge *edge = forest->edges; (edge = next_alive(narrower, edge)) < end; edge++) {
         if (add_last_words(narrower, edge, pieces_of(narrower, edge).count,

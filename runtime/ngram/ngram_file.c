@@ -28,9 +28,9 @@ typedef struct {
 _Static_assert(sizeof(Header) == 64 && sizeof(Gram) == 32, "the layout is that of version 1");
 
 static void find_sizes(const Header *header, Slice *arrays) {
-    arrays[0].length = header->gram_count * sizeof(Gram);
-    arrays[1].length = ((size_t)header->mask + 1) * sizeof(GramSlot);
-    arrays[2].length = ((size_t)header->word_mask + 1) * sizeof(WordSlot);
+    arrays[0].length = array_size(header->gram_count, sizeof(Gram));
+    arrays[1].length = array_size((uint64_t)header->mask + 1, sizeof(GramSlot));
+    arrays[2].length = array_size((uint64_t)header->word_mask + 1, sizeof(WordSlot));
     arrays[3].length = header->spelling_size;
 }
 

@@ -8,7 +8,7 @@ Value map_value(Vm *vm) {
 }
 
 size_t map_storage_size(uint32_t capacity) {
-    return capacity * (sizeof(MapEntry) + 2 * sizeof(uint32_t));
+    return array_size(capacity, sizeof(MapEntry) + 2 * sizeof(uint32_t));
 }
 
 /* Strings and integers are most keys, and need no general comparison among themselves. */

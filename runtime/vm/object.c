@@ -36,7 +36,7 @@ void list_push(Vm *vm, List *list, Value value) {
         }
         const uint32_t capacity = list->capacity == 0 ? 4 : list->capacity * 2;
         list->items = memory_resize(vm->context, list->items, list->capacity * sizeof(Value),
-                                    capacity * sizeof(Value));
+                                    array_size(capacity, sizeof(Value)));
         list->capacity = capacity;
     }
     list->items[list->count++] = value;
@@ -134,9 +134,9 @@ void collect_garbage(Vm *vm) {
     free_unmarked_objects(vm);
     /* Garbage must not be what reaches the memory limit. */
     const size_t used = vm->context->memory_used;
-    const size_t limit = vm->context->limits.memory + vm->context->memory_exempt;
-    const size_t room = limit > used ? (limit - used) / 4 : 0;
+    const uint64_t limit = vm->context->limits.memory + vm->context->memory_exempt;
+    const uint64_t room = limit > used ? (limit - used) / 4 : 0;
     const size_t live = used - STACK_SIZE * sizeof(Value);
     vm->next_collection =
-        vm->collects_always ? 0 : used + (live < room ? live : room) + LEAST_GROWTH;
+        vm->collects_always ? 0 : used + (live < room ? live : (size_t)room) + LEAST_GROWTH;
 }

@@ -9,7 +9,7 @@
 enum { PAGE_SIZE = 16000 };
 
 typedef struct Page {
-    struct Page *next;
+    _Alignas(8) struct Page *next; /* the cells after this header are so aligned */
     uint32_t cell_size, cell_count;
 } Page;
 
