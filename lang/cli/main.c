@@ -138,6 +138,9 @@ static void keep_freed_memory(void) {
 
 int main(int argc, char **argv) {
     keep_freed_memory();
+    if (!isatty(STDOUT_FILENO)) {
+        setvbuf(stdout, NULL, _IOFBF, BUFSIZ); /* musl would write the first line at once */
+    }
     Context *context = context_create();
     if (context == NULL) {
         fputs("vlot: there is not enough memory to start\n", stderr);

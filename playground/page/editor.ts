@@ -37,6 +37,7 @@ export class Editor {
       highlightActiveLine(),
       bracketMatching(),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+      matchMedia("(max-width: 800px)").matches ? EditorView.lineWrapping : [],
       colours,
       language,
       EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),

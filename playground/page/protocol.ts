@@ -23,7 +23,7 @@ export interface Sentence {
   text: string;
   picture: Picture | null;
   score: string | null;
-  reasons: { name: string; gain: string }[];
+  reasons: { name: string; gain: string; has_more: boolean }[];
 }
 
 export interface Chart {

@@ -62,7 +62,6 @@ export class Results {
       const whole = { severity: "error" as const, message: loaded.message, line: null };
       this.list(work, loaded.diagnostics.length > 0 ? loaded.diagnostics : [whole]);
       out.classList.add("stale");
-      if (!out.hasChildNodes()) fill(out, h("p", "The grammar has an error."));
       return;
     }
     this.loaded = loaded;

@@ -14,11 +14,23 @@ export interface Actions {
 
 type Success<J extends keyof Jobs> = Exclude<Jobs[J][1], Failure>;
 
-const lineLinks = (lines: number[], actions: Actions) =>
-  lines.slice(0, 5).map((line) => button(`line ${line}`, () => actions.showLine(line), "chip"));
+// The first line is the likeliest.
+function lineLinks(lines: number[], actions: Actions) {
+  const [first, ...rest] = lines
+    .slice(0, 4)
+    .map((line) => button(`line ${line}`, () => actions.showLine(line), "chip"));
+  return first && h("p.places", first, rest.length > 0 && h("span.faint", "or else"), rest);
+}
 
 const moreButton = (hasMore: boolean, actions: Actions) =>
   hasMore && button("Show more", actions.more, "more");
+
+// A line breaks between predicates, if it can.
+const predicates = (text: string) =>
+  h(
+    "code",
+    text.split(/(?<=\), )/).map((part) => h("span", part)),
+  );
 
 // The engine's `draw` module has escaped each label.
 function tree({ svg, brackets, categories }: Picture) {
@@ -47,7 +59,7 @@ export function failure({ failure }: Failure, actions: Actions) {
     h("p", first),
     rest.length > 0 && h("pre", rest.join("\n")),
     failure.advice && h("p.faint", `Try: ${failure.advice}.`),
-    failure.lines.length > 0 && h("p", lineLinks(failure.lines, actions)),
+    lineLinks(failure.lines, actions),
   );
 }
 
@@ -55,7 +67,7 @@ export function parses(found: Success<"parse">, actions: Actions) {
   const meaning = (text: string) =>
     h(
       "p.meaning",
-      h("code", text),
+      predicates(text),
       found.generates && button("Generate from this", () => actions.generate(text)),
     );
   return [
@@ -66,13 +78,18 @@ export function parses(found: Success<"parse">, actions: Actions) {
 }
 
 function sentence({ text, score, reasons, picture }: Sentence, position: number) {
-  const reason = ({ gain, name }: Sentence["reasons"][0]) =>
-    h("li", h(`span.${gain.startsWith("-") ? "against" : "for"}`, gain), h("code", name));
+  const reason = ({ gain, name, has_more }: Sentence["reasons"][0]) =>
+    h(
+      "li",
+      h(`span.${gain.startsWith("-") ? "against" : "for"}`, gain),
+      h("span", has_more ? "for having" : "for lacking"),
+      h("code", name),
+    );
   const details = h("details", h("summary", h("span.said", text), score && h("span.score", score)));
   details.ontoggle = () => {
     if (picture && details.childElementCount === 1) details.append(...tree(picture));
   };
-  const other = position === 0 ? "Against the second:" : "Against the first:";
+  const other = position === 0 ? "Compared with the second:" : "Compared with the first:";
   return h(
     "li",
     details,
@@ -82,7 +99,7 @@ function sentence({ text, score, reasons, picture }: Sentence, position: number)
 
 export function sentences(found: Success<"sentences">, actions: Actions) {
   return [
-    found.meaning && h("p.meaning", h("span.faint", "From the meaning"), h("code", found.meaning)),
+    found.meaning && h("p.meaning", h("span.faint", "From the meaning"), predicates(found.meaning)),
     found.is_pruned && h("p.note", "The search was pruned, so better results may exist."),
     h("ol.sentences", found.sentences.map(sentence)),
     moreButton(found.has_more, actions),
@@ -188,7 +205,7 @@ export function report(found: Report, actions: Actions) {
         h("p.examples", cause.sentences.map(example)),
         h("p", cause.message),
         cause.advice && h("p.faint", `Try: ${cause.advice}.`),
-        h("p", lineLinks(cause.lines, actions)),
+        lineLinks(cause.lines, actions),
       ),
     ),
     others.length > 0 &&

@@ -11,15 +11,21 @@ const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/cs
 
 export async function start(folder) {
   const server = createServer(async (request, response) => {
-    const path = join(folder, new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html"));
+    const path = join(
+      folder,
+      new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html"),
+    );
     const body = await readFile(path).catch(() => null);
-    response.writeHead(body ? 200 : 404, { "content-type": types[extname(path)] ?? "application/octet-stream" });
+    response.writeHead(body ? 200 : 404, {
+      "content-type": types[extname(path)] ?? "application/octet-stream",
+    });
     response.end(body);
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   server.unref();
   const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim(),
+    executablePath:
+      process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim(),
     args: ["--disable-gpu", "--disable-quic"],
   });
   return { browser, origin: `http://127.0.0.1:${server.address().port}` };

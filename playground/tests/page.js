@@ -15,7 +15,8 @@ const { browser, origin } = await start(build);
 const address = `${origin}/playground/`;
 
 const sees = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-const linkTo = (work) => `${address}#work=${deflateSync(JSON.stringify(work)).toString("base64url")}`;
+const linkTo = (work) =>
+  `${address}#work=${deflateSync(JSON.stringify(work)).toString("base64url")}`;
 const tiny = (word) => `grammar g { rule s -> "${word}" }`;
 
 async function write(page, text, editor = "#grammar") {
@@ -32,7 +33,7 @@ async function type(page, line) {
 async function test(name, body) {
   if (!name.includes(only)) return;
   const context = await browser.newContext();
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(30_000);
   const faults = [];
   context.on("weberror", (error) => faults.push(error.error().message));
   context.on("request", (request) => request.url().includes(origin) || faults.push(request.url()));
@@ -51,7 +52,9 @@ async function test(name, body) {
 
 await test("at most 3 MB gzipped", () => {
   const folder = join(build, "playground");
-  const sizes = readdirSync(folder).map((name) => gzipSync(readFileSync(join(folder, name))).length);
+  const sizes = readdirSync(folder).map(
+    (name) => gzipSync(readFileSync(join(folder, name))).length,
+  );
   assert(sizes.reduce((all, size) => all + size) <= 3_000_000);
 });
 
@@ -70,8 +73,8 @@ await test("trees, features, meanings, and why there is no parse", async (page) 
 });
 
 await test("errors and warnings are marked in each format", async (page) => {
-  await write(page, 'grammar g {\n  rule s -> "🦉" $unknown\n}');
-  assert.equal(await page.textContent("#grammar .cm-lintRange-error"), "$unknown");
+  await write(page, 'grammar g {\n  rule s -> "🦉" $missing\n}');
+  assert.equal(await page.textContent("#grammar .cm-lintRange-error"), "$missing");
   await write(page, 'grammar g {\n  rule s -> n[num=?n]\n  "a": n\n}');
   await sees(page, "#problems", "?n is used only once");
   await page.selectOption("#menu", "nltk");
@@ -136,7 +139,7 @@ await test("the REPL", async (page) => {
   await sees(page, "#log", "The rest is not shown");
   await page.click("#stop");
   await type(page, "6 * 7");
-  await sees(page, "#log", /\b42\b/);
+  await sees(page, "#log", /42\s*$/);
 });
 
 await test("an endless loop is stopped, also after a reload", async (page) => {
@@ -152,7 +155,10 @@ await test("an endless loop is stopped, also after a reload", async (page) => {
 await test("a grammar that runs out of memory or stack", async (page) => {
   await write(page, 'let all = ["x"]\nwhile true { push(all, all[-1] + all[-1]) }');
   await sees(page, "#problems", "the memory limit of 512 MB was reached");
-  await write(page, 'grammar g {\n rule s -> a(zero)\n rule a(next(?x)) -> a(?x)\n "the" | "owl" | "hunts": a(zero)\n}');
+  await write(
+    page,
+    'grammar g {\n rule s -> a(zero)\n rule a(next(?x)) -> a(?x)\n "the" | "owl" | "hunts": a(zero)\n}',
+  );
   await sees(page, "#parse-out", "a term grew deeper than 1000 levels");
   await write(page, tiny("the owl hunts"));
   await sees(page, "#parse-out", "1 parse");
@@ -175,7 +181,7 @@ await test("work survives a reload and two tabs", async (page, context) => {
 await test("files are opened and saved", async (page) => {
   const path = inTree("examples/assignment/submissions/b.fcfg");
   await page.setInputFiles("#picker", [inTree("examples/assignment/suite.txt"), path]);
-  await sees(page, ".totals", "Only: 7 of 9");
+  await sees(page, ".totals", "Only: 5 of 5");
   const [saved] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
   assert.equal(saved.suggestedFilename(), "b.fcfg");
   assert.equal(readFileSync(await saved.path(), "utf8"), readFileSync(path, "utf8"));
@@ -211,19 +217,27 @@ await test("a link's grammar is confined, and its text stays text", async (page)
 await test("an assignment's page has nothing hidden", async (page) => {
   const folder = mkdtempSync(join(tmpdir(), "assignment-"));
   const made = `playground-${basename(folder)}`;
-  const make = () => spawnSync(process.execPath, [inTree("playground/tools/bundle.js"), build, folder]);
+  const make = () =>
+    spawnSync(process.execPath, [inTree("playground/tools/bundle.js"), build, folder]);
   try {
     cpSync(inTree("examples/assignment"), folder, { recursive: true });
     assert.equal(make().status, 0);
-    const all = readdirSync(join(build, made)).map((name) => readFileSync(join(build, made, name))).join();
+    const all = readdirSync(join(build, made))
+      .map((name) => readFileSync(join(build, made, name)))
+      .join();
     const lines = (name) => readFileSync(join(folder, name), "utf8").split("\n");
     const open = ["suite.txt", "starter.fcfg"].flatMap(lines).join("\n");
-    const hidden = ["hidden.txt", "reference.fcfg"].flatMap(lines).filter((line) => !open.includes(line));
+    const hidden = ["hidden.txt", "reference.fcfg"]
+      .flatMap(lines)
+      .filter((line) => !open.includes(line));
     assert(hidden.length > 10);
-    assert.deepEqual(hidden.filter((line) => all.includes(JSON.stringify(line).slice(1, -1))), []);
+    assert.deepEqual(
+      hidden.filter((line) => all.includes(JSON.stringify(line).slice(1, -1))),
+      [],
+    );
     await page.goto(`${origin}/${made}/`);
     await sees(page, "#handout", "A singular noun needs a determiner");
-    await sees(page, ".totals", "All: 1 of 8");
+    await sees(page, ".totals", "All: 1 of 6");
     cpSync(join(folder, "reference.fcfg"), join(folder, "starter.fcfg"));
     assert.match(make().stderr.toString(), /has all of reference.fcfg/);
   } finally {

@@ -14,7 +14,8 @@ function shown(name) {
 const [rules, meanings] = shown("owls.vlot");
 const mended = meanings.replace(/(rule after: +vp\(\?e, \?x\)) {8}/, "$1[num=?n]");
 const training = `
-# The page ranks by the variable \`model\`. This one learns from two choices.
+# The page ranks by the variable \`model\`.
+# This one learns from two choices.
 import "ranking"
 let model = ranking.train(owls, [
   {input: "owl(x), one(x), hunt(e, x), well(e)",

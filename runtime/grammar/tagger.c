@@ -122,7 +122,8 @@ static float *transition(const Tagger *tagger, uint32_t earlier, uint32_t last, 
 /* A transition that the file lacks is as good as impossible, but every sentence gets its tags. */
 static void read_transitions(ModelReader *reader) {
     const uint32_t count = reader->tagger->tags.count;
-    reader->tagger->transitions = arena_array(reader->arena, float, count *count *count);
+    const uint64_t size = (uint64_t)count * count * count;
+    reader->tagger->transitions = arena_array(reader->arena, float, size);
     for (uint32_t i = 0; i < count * count * count; i++) {
         reader->tagger->transitions[i] = -1000;
     }

@@ -297,7 +297,7 @@ static const BuiltinDefinition definitions[] = {
     {"lint(grammar)", lint, "Warns of what is probably a mistake in the grammar.", CONFINED},
     {"warnings_of(function)", warnings_of,
      "Calls the function, and returns its warnings instead of printing them: maps with `line`, "
-     "`summary` and `report`.",
+     "`summary`, `report` and `diagnostic`.",
      CONFINED},
     {"why(grammar, sentence, start?)", why,
      "Nil if it parses; else the nearest miss: `message`, `advice`, `lines`, `places`, the "

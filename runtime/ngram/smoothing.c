@@ -331,8 +331,9 @@ static void take_logs(NgramModel *model) {
     model->grams.items[model->start].logprob = 0;
     for (Gram *gram = model->grams.items + 1; gram < model->grams.items + model->grams.count;
          gram++) {
-        gram->logprob = fminf(log10f(gram->logprob), 0);
-        gram->backoff = gram->extends_right ? log10f(gram->backoff) : 0;
+        /* C libraries round log10f differently, and a model must be the same everywhere. */
+        gram->logprob = fminf((float)log10(gram->logprob), 0);
+        gram->backoff = gram->extends_right ? (float)log10(gram->backoff) : 0;
         gram->is_blank = false;
     }
 }
