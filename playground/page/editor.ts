@@ -17,6 +17,19 @@ export interface Mark {
 
 const fromElsewhere = Annotation.define<boolean>();
 
+// Chromium itself takes seconds to type over a selected line that has hundreds of coloured parts.
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { from, to } = view.state.selection.main;
+    if (inputType !== "insertText" || data === null || to - from < 200) return false;
+    view.dispatch(view.state.replaceSelection(data), {
+      userEvent: "input.type",
+      scrollIntoView: true,
+    });
+    return true;
+  },
+});
+
 export class Editor {
   private readonly view: EditorView;
 
@@ -38,6 +51,7 @@ export class Editor {
       bracketMatching(),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       matchMedia("(max-width: 800px)").matches ? EditorView.lineWrapping : [],
+      typingOver,
       colours,
       language,
       EditorView.contentAttributes.of({ "aria-label": this.label, tabindex: "0" }),

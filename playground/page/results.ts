@@ -51,7 +51,11 @@ export class Results {
     } catch (error) {
       if (turn !== this.turn) return;
       const again = button("Run again", () => this.actions.again(), "plain");
-      const why = error instanceof Stopped ? "Stopped." : plain((error as Error).message);
+      const why =
+        error instanceof Stopped
+          ? "Stopped."
+          : plain((error as Error).message).replace(/^vlot: /, "");
+      this.list(work, [], "");
       this.show(out, [h("div.card.bad", h("p", why), again)]);
     }
   }
@@ -92,9 +96,9 @@ export class Results {
       buttons[Math.min(position, buttons.length - 1)]?.focus({ preventScroll: true });
   }
 
-  private list(work: Work, found: Listed[]) {
+  private list(work: Work, found: Listed[], summary = this.loaded?.summary) {
     const own = (one: Listed): one is Listed & { line: number } =>
-      one.file === work.name && !!one.line;
+      one.file === work.name && (one.line ?? 0) > 0;
     const all = found.map((one) => ({ ...one, message: plain(one.message) }));
     this.editors.grammar.mark(all.filter(own));
     const entry = (one: Listed) =>
@@ -103,7 +107,7 @@ export class Results {
         own(one) && button(`line ${one.line}`, () => this.editors.grammar.show(one), "chip"),
         h("span", h("b", one.severity === "error" ? "Error: " : "Warning: "), one.message),
       );
-    fill(byId("problems"), all.length > 0 ? all.map(entry) : h("li.faint", this.loaded?.summary));
+    fill(byId("problems"), all.length > 0 ? all.map(entry) : h("li.faint", summary));
   }
 
   private async view(work: Work, ask: Ask, out: HTMLElement) {

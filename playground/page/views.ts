@@ -107,6 +107,7 @@ export function sentences(found: Success<"sentences">, actions: Actions) {
 }
 
 export function chart({ rows: [heading, ...rows], steps }: Chart) {
+  if (steps.length === 0) return [h("p", "Nothing could be built.")];
   const cells = (name: string, texts: string[] = []) =>
     h(
       "tr",
@@ -121,10 +122,10 @@ export function chart({ rows: [heading, ...rows], steps }: Chart) {
   told.setAttribute("aria-live", "polite");
   function go(wanted: number) {
     const number = Math.max(1, Math.min(wanted, steps.length));
-    const { time, lines } = steps[number - 1] ?? { time: 0, lines: ["Nothing could be built."] };
+    const { time, lines } = steps[number - 1] as Chart["steps"][0];
     const before = steps[number - 2]?.time ?? -1;
     slider.value = String(number);
-    fill(count, `Step ${Math.min(number, steps.length)} of ${steps.length}`);
+    fill(count, `Step ${number} of ${steps.length}`);
     fill(
       told,
       lines.map((line) => h(line.startsWith("  refused") ? "pre.refused" : "pre", line)),

@@ -74,7 +74,7 @@ await test("trees, features, meanings, and why there is no parse", async (page) 
 
 await test("errors and warnings are marked in each format", async (page) => {
   await write(page, 'grammar g {\n  rule s -> "🦉" $missing\n}');
-  assert.equal(await page.textContent("#grammar .cm-lintRange-error"), "$missing");
+  assert.equal(await page.textContent("#grammar .cm-lintRange-error"), "missing");
   await write(page, 'grammar g {\n  rule s -> n[num=?n]\n  "a": n\n}');
   await sees(page, "#problems", "?n is used only once");
   await page.selectOption("#menu", "nltk");
@@ -120,6 +120,12 @@ await test("a counterexample leads to its line, by keyboard", async (page) => {
   await sees(page, ".totals", "Only: 3 of 3");
   await page.getByLabel("Bad: well the cats sleep").first().press("Enter");
   await sees(page, ".totals", "Only: 3 of 4");
+});
+
+await test("without a suite there are still sentences to judge", async (page) => {
+  await page.click("#check-tab");
+  await page.getByLabel("Bad: the owl hunt", { exact: true }).click();
+  await sees(page, ".totals", "Only: 0 of 1");
 });
 
 await test("the REPL", async (page) => {
