@@ -38,10 +38,12 @@ export class Client {
 
   /** Gives null if the engine has printed why there is no answer. */
   async ask<J extends keyof Jobs>(job: J, details: Jobs[J][0], files: Files = {}) {
-    const compiled = await program;
-    const worker = this.worker ?? this.start(compiled);
+    const worker = this.worker ?? this.start();
     const request = JSON.stringify({ job, ...details }).normalize();
-    worker.postMessage({ request, files } satisfies ToWorker);
+    program.then(
+      () => worker.postMessage({ request, files } satisfies ToWorker),
+      () => this.stop(new Error("the engine could not be loaded; try reloading the page")),
+    );
     const reply = new Promise<Answer>((resolve, reject) => this.waiting.push({ resolve, reject }));
     this.last = reply.catch(() => {});
     const { answer, written, isSpent } = await reply;
@@ -65,7 +67,7 @@ export class Client {
     for (const one of this.waiting.splice(0)) one.reject(reason);
   }
 
-  private start(compiled: WebAssembly.Module) {
+  private start() {
     const worker = new Worker("worker.js");
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
       if (worker !== this.worker) return;
@@ -80,7 +82,7 @@ export class Client {
         : `the engine has failed (${event.message ?? "it could not be loaded"})`;
       if (worker === this.worker) this.stop(new Error(why));
     };
-    worker.postMessage({ program: compiled } satisfies ToWorker);
+    program.then((compiled) => worker.postMessage({ program: compiled } satisfies ToWorker));
     this.worker = worker;
     return worker;
   }

@@ -308,5 +308,6 @@ addEventListener("storage", () => id && follow());
 addEventListener("hashchange", () => location.hash.startsWith(linkMark) && openLink());
 addEventListener("beforeunload", (event) => store.isAllKept() || event.preventDefault());
 
-if (location.hash.startsWith(linkMark)) openLink();
+if (location.protocol === "file:") tell("A browser runs this page only from a web server.");
+else if (location.hash.startsWith(linkMark)) openLink();
 else open(store.lastOpened());

@@ -120,6 +120,14 @@ export function chart({ rows: [heading, ...rows], steps }: Chart) {
   const count = h("span.faint");
   const told = h("div.step");
   told.setAttribute("aria-live", "polite");
+  const table = h(
+    "div.wide",
+    h(
+      "table",
+      cells("th", heading?.cells),
+      shown.map((row) => row.element),
+    ),
+  );
   function go(wanted: number) {
     const number = Math.max(1, Math.min(wanted, steps.length));
     const { time, lines } = steps[number - 1] as Chart["steps"][0];
@@ -134,23 +142,14 @@ export function chart({ rows: [heading, ...rows], steps }: Chart) {
       row.element.hidden = row.time > time;
       row.element.classList.toggle("new", row.time > before);
     }
+    const newest = table.querySelector<HTMLElement>(".new:not([hidden])");
+    if (newest) table.scrollTop = newest.offsetTop - table.clientHeight / 2;
   }
   slider.oninput = () => go(slider.valueAsNumber);
   go(1);
   const move = (label: string, by: number) =>
     button(label, () => go(slider.valueAsNumber + by), "plain");
-  return [
-    h("div.row", move("Back", -1), move("Next", 1), slider, count),
-    told,
-    h(
-      "div.wide",
-      h(
-        "table",
-        cells("th", heading?.cells),
-        shown.map((row) => row.element),
-      ),
-    ),
-  ];
+  return [h("div.row", move("Back", -1), move("Next", 1), slider, count), told, table];
 }
 
 /** A sentence with the buttons that add it to the suite, unless it is there. */
