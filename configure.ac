@@ -23,8 +23,8 @@ AC_DEFUN([VLOT_OPTIONAL], [
     found=no
     AS_IF([test "$with_$1" != no], [$3])
     AS_IF([test "$found" = yes], [AC_DEFINE([HAVE_]m4_toupper([$1])) $4],
-          [test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 was given, but there is no $1])],
-          [test "$with_$1" != no], [AC_MSG_WARN([there is no $1, so vlot will do without $2])])])
+          [test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 was given, but the system lacks $1])],
+          [test "$with_$1" != no], [AC_MSG_WARN([vlot will do without $2, for lack of $1])])])
 
 PKG_PROG_PKG_CONFIG
 VLOT_OPTIONAL([libffi], [foreign functions], [PKG_CHECK_EXISTS([libffi], [found=yes])],

@@ -72,9 +72,9 @@ struct Invocation {
 
 extern const Command script_command, parse_command, generate_command, disassemble_command,
     convert_command, compile_command, sentences_command, check_command, grade_command,
-    translate_command, lm_train_command, lm_score_command, lm_convert_command, compile_command,
-    train_command, tune_command, eval_command, annotate_command, repl_command, paraphrase_command,
-    fuse_command, compress_command;
+    translate_command, lm_train_command, lm_score_command, lm_convert_command, train_command,
+    tune_command, eval_command, annotate_command, repl_command, paraphrase_command, fuse_command,
+    compress_command;
 
 /* options.c. A script's own arguments, after its name, are left as they are. */
 void read_options(Invocation *invocation, char *const *arguments);

@@ -129,7 +129,7 @@ static Value prompt(const Call *call) {
 }
 
 #ifdef HAVE_PROCESSES
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc and musl have it */
 
 static Value run_program(const Call *call) {
     Vm *vm = call->vm;

@@ -332,8 +332,8 @@ static void take_logs(NgramModel *model) {
     for (Gram *gram = model->grams.items + 1; gram < model->grams.items + model->grams.count;
          gram++) {
         /* C libraries round log10f differently, and a model must be the same everywhere. */
-        gram->logprob = fminf((float)log10(gram->logprob), 0);
-        gram->backoff = gram->extends_right ? (float)log10(gram->backoff) : 0;
+        gram->logprob = fminf((float)log10((double)gram->logprob), 0);
+        gram->backoff = gram->extends_right ? (float)log10((double)gram->backoff) : 0;
         gram->is_blank = false;
     }
 }
