@@ -149,9 +149,17 @@ static void read_more(SourceStream *stream) {
     stream->is_read = size < READ_SIZE;
 }
 
+/* These are written little-endian after a byte-order mark, which musl's iconv would leave out. */
+static const char *with_byte_order(const char *encoding) {
+    return strcasecmp(encoding, "utf-16") == 0 || strcasecmp(encoding, "utf16") == 0   ? "UTF-16LE"
+           : strcasecmp(encoding, "utf-32") == 0 || strcasecmp(encoding, "utf32") == 0 ? "UTF-32LE"
+                                                                                       : NULL;
+}
+
 /* Python and many editors write `latin-1`, which iconv does not know. */
 static iconv_t open_converter(Context *context, bool is_for_reading) {
     const char *name = strcasecmp(context->encoding, "latin-1") == 0 ? "latin1" : context->encoding;
+    name = !is_for_reading && with_byte_order(name) != NULL ? with_byte_order(name) : name;
     iconv_t converter = is_for_reading ? iconv_open("UTF-8", name) : iconv_open(name, "UTF-8");
     if ((intptr_t)converter == -1) {
         fail(context, FAILURE_ERROR, NOWHERE, "unknown encoding '%s'; `iconv -l` lists the names",
@@ -188,6 +196,12 @@ Slice encode_for_file(Arena *arena, const char *path, Slice text) {
     Context *context = arena_context(arena);
     if (context->encoding == NULL) {
         return text;
+    }
+    if (with_byte_order(context->encoding) != NULL) {
+        Text marked = {.arena = arena};
+        text_add(&marked, "\xEF\xBB\xBF");
+        text_append(&marked, text);
+        text = text_slice(&marked);
     }
     const Slice bytes = convert(arena, &text, false);
     if (text.length > 0) {
