@@ -405,6 +405,10 @@ libcore_la_SOURCES = \
 	runtime/os/pool.c \
 	runtime/os/pool.h \
 	runtime/os/thread.h \
+	runtime/rank/ancestors.c \
+	runtime/rank/ancestors.h \
+	runtime/rank/mem.c \
+	runtime/rank/mem.h \
 	runtime/rank/templates.c \
 	runtime/rank/templates.h \
 	runtime/rank/view.c \
@@ -444,6 +448,7 @@ libcore_la_SOURCES = \
 	runtime/term/types.h \
 	runtime/train/fitting.c \
 	runtime/train/likelihood.c \
+	runtime/train/online.c \
 	runtime/train/rule_weights.c \
 	runtime/train/rule_weights.h \
 	runtime/train/serialise.c \
@@ -576,6 +581,7 @@ STDLIB = \
 	stdlib/lib/draw.vlot \
 	stdlib/lib/fluency.vlot \
 	stdlib/lib/html.vlot \
+	stdlib/lib/local_trees.vlot \
 	stdlib/lib/metrics.vlot \
 	stdlib/lib/prelude.vlot \
 	stdlib/lib/ranking.vlot \

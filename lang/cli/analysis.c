@@ -131,9 +131,9 @@ void analyse_lines(Invocation *invocation, InputKind kind, uint64_t wanted,
                    void (*answer)(Line *line)) {
     start_interpreter(invocation);
     reads_lattices(invocation); /* a wrong name is refused once, before any line */
-    Ranking *ranking = open_ranking(invocation);
-    ranking->lists_derivations |= kind == INPUT_SENTENCE; /* all parses have the same text */
     const CompiledGrammar *grammar = open_grammar(invocation);
+    Ranking *ranking = open_ranking(invocation, grammar);
+    ranking->lists_derivations |= kind == INPUT_SENTENCE; /* all parses have the same text */
     if (ranking->weights != NULL) {
         check_grammar_weights(grammar->source, ranking->weights, ranking->ngrams != NULL);
     }

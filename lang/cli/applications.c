@@ -38,7 +38,8 @@ const Command paraphrase_command = {
     "GRAMMAR [FILE]",
     1,
     2,
-    {OPTION_TO, OPTION_TRANSFER, OPTION_ALL_MEANINGS, BATCH_OPTIONS, OPTION_SUM},
+    {OPTION_TO, OPTION_TRANSFER, OPTION_ALL_MEANINGS, OPTION_PARSE_MODEL, BATCH_OPTIONS,
+     OPTION_SUM},
     run,
     "Give other sentences with the meaning of each line, best first.\n"
     "With --to, another grammar says them, which is translation through meaning.",

@@ -174,7 +174,8 @@ void analyse_lines(Invocation *invocation, InputKind kind, uint64_t wanted,
 void print_profile(const Invocation *invocation, const CompiledGrammar *grammar);
 
 /* ranking.c */
-Ranking *open_ranking(Invocation *invocation);
+/* Without --model it has the model that the grammar names. The grammar may be NULL. */
+Ranking *open_ranking(Invocation *invocation, const CompiledGrammar *grammar);
 const Forest *apply_ranking(Line *line, const Ranking *ranking, const Forest *forest);
 void give_ranked(Line *line, const Ranking *ranking, const Forest *forest, const char *things);
 void note_pruning(const Invocation *invocation);

@@ -7,12 +7,13 @@ const Command train_command = {
     "GRAMMAR CORPUS | EVENTS",
     0,
     2,
-    {OPTION_OUTPUT, OPTION_TEMPLATES, OPTION_LM, OPTION_TAG_LM, OPTION_METHOD, OPTION_L1, OPTION_L2,
-     OPTION_ROUNDS, OPTION_CUTOFF, OPTION_SELECT, OPTION_FOLDS, OPTION_SEED, OPTION_SHOW, OPTION_K,
-     OPTION_JSON, GRAMMAR_OPTIONS, OPTION_CHART_BEAM, OPTION_JOBS},
+    {OPTION_OUTPUT, OPTION_TEMPLATES, OPTION_LM,       OPTION_TAG_LM,     OPTION_METHOD,
+     OPTION_L1,     OPTION_L2,        OPTION_ROUNDS,   OPTION_CUTOFF,     OPTION_SELECT,
+     OPTION_FOLDS,  OPTION_CASES,     OPTION_WORST,    OPTION_SEED,       OPTION_SHOW,
+     OPTION_K,      OPTION_JSON,      GRAMMAR_OPTIONS, OPTION_CHART_BEAM, OPTION_JOBS},
     run_library_command,
-    "Train a ranking model on a corpus of gold or scored sentences, or on TADM events.\n"
-    "It then shows the most effective features.",
+    "Train a ranking model on a corpus of gold or scored sentences or parses, or on TADM\n"
+    "events. It then shows the most effective features.",
     "vlot train grammar.vlot answers.jsonl --output fluency.model",
 };
 
@@ -35,13 +36,13 @@ const Command eval_command = {
     "REFERENCES... CANDIDATES | CORPUS",
     1,
     NONE,
-    {OPTION_CASES, OPTION_WORST, OPTION_HTML, OPTION_JSON, OPTION_CHARACTERS, OPTION_AGAINST,
-     OPTION_WITH, OPTION_MODEL, OPTION_SPLIT, OPTION_SEED, GRAMMAR_OPTIONS, OPTION_CHART_BEAM,
-     OPTION_JOBS},
+    {OPTION_CASES, OPTION_WORST, OPTION_HTML, OPTION_JSON, OPTION_CHARACTERS, OPTION_IGNORE_CASE,
+     OPTION_TOKENISE, OPTION_AGAINST, OPTION_WITH, OPTION_MODEL, OPTION_LM, OPTION_SPLIT,
+     OPTION_SEED, GRAMMAR_OPTIONS, OPTION_CHART_BEAM, OPTION_JOBS},
     run_library_command,
     "Score sentences by accuracy, ROUGE and BLEU, and study the errors.\n"
     "The files have one sentence a line. A corpus (.jsonl) can stand for the references; with\n"
-    "--with, the candidates are generated from it.",
+    "--with, the candidates are generated or parsed from it.",
     "vlot eval references.txt output.txt --worst 5",
 };
 
@@ -50,9 +51,9 @@ const Command annotate_command = {
     "GRAMMAR INPUTS CORPUS",
     3,
     3,
-    {OPTION_WORDS, OPTION_MODEL, OPTION_K, GRAMMAR_OPTIONS, OPTION_CHART_BEAM},
+    {OPTION_WORDS, OPTION_PARSES, OPTION_MODEL, OPTION_K, GRAMMAR_OPTIONS, OPTION_CHART_BEAM},
     run_library_command,
-    "Ask which realisations of each input are best, and add the answers to a corpus.\n"
+    "Ask which realisations or parses of each input are best, and add the answers to a corpus.\n"
     "It goes on where it stopped.",
     "vlot annotate grammar.vlot meanings.txt answers.jsonl",
 };

@@ -9,12 +9,17 @@
 
 enum { ENDLESS_COUNT = 100 };
 
-Ranking *open_ranking(Invocation *invocation) {
+Ranking *open_ranking(Invocation *invocation, const CompiledGrammar *grammar) {
     static const Option lengths[] = {OPTION_BEAM, OPTION_RERANK, OPTION_SUM};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         bounded_option(invocation, lengths[i], NONE, 1, INT32_MAX);
     }
-    Handle *ranking = ranking_value(invocation->vm, options_value(invocation), true);
+    const Value options = options_value(invocation);
+    if (grammar != NULL && !has_option(invocation, OPTION_MODEL) &&
+        !has_option(invocation, OPTION_COUNT)) {
+        map_set_field(invocation->vm, options.map, "model", own_model(invocation->vm, grammar));
+    }
+    Handle *ranking = ranking_value(invocation->vm, options, true);
     list_push(invocation->vm, invocation->vm->kept, object_value(&ranking->object));
     return ranking->data;
 }

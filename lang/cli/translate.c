@@ -91,7 +91,7 @@ static void run(Invocation *invocation) {
     static const char *const forms[] = {"any", "text", "lattice", "tree"};
     start_interpreter(invocation);
     Job job = {.form = choice_option(invocation, OPTION_INPUT, forms, COUNT_OF(forms))};
-    job.ranking = open_ranking(invocation);
+    job.ranking = open_ranking(invocation, NULL);
     job.ranking->is_weighed = true;
     const char *passed = invocation->values[OPTION_PASS_THROUGH_AS];
     job.settings = (TranslationSettings){

@@ -73,6 +73,21 @@ static Holding survey_field(Survey *survey, const Syntax *node) {
     return plain;
 }
 
+/* The forest is split before any template runs, so the count must be known when it is declared. */
+static void survey_ancestors(Survey *survey, const Syntax *call, Holding subject) {
+    const Syntax *count = syntax_child(call, syntax_child_count(call) - 1);
+    const bool is_fixed =
+        count->kind == SYNTAX_NUMBER ||
+        (count->kind == SYNTAX_NAME && find_binding(survey, count->symbol) == NULL);
+    if (subject.level > 0 || !is_fixed) {
+        complain(survey->compiler, call,
+                 "ancestors(COUNT) is for the template's own node, and COUNT is a number or a name "
+                 "from outside the features");
+    } else {
+        vector_push(survey->compiler->scratch, &survey->heights, count);
+    }
+}
+
 static Holding survey_call(Survey *survey, const Syntax *node) {
     const Syntax *callee = node->first;
     const Syntax *first = callee->kind == SYNTAX_FIELD ? callee->first : callee->next;
@@ -85,6 +100,10 @@ static Holding survey_call(Survey *survey, const Syntax *node) {
         }
     }
     const Holding subject = first == NULL ? plain : survey_expression(survey, first);
+    if (subject.kind == HOLDS_NODE && is_named(survey->compiler, callee, "ancestors")) {
+        survey_ancestors(survey, node, subject);
+        return plain;
+    }
     if (subject.kind == HOLDS_NODE && is_named(survey->compiler, callee, "daughter")) {
         return element_of(survey, daughters_of(survey, subject));
     }

@@ -28,6 +28,7 @@ typedef struct {
     Compiler *compiler;
     VECTOR(Binding) bindings; /* the names that the template has bound so far */
     Footprint footprint;
+    VECTOR(const Syntax *) heights; /* the COUNT of each `ancestors(COUNT)` */
     bool sees_text, sees_all; /* it reads `words` or `tags`; no footprint bounds what it reads */
 } Survey;
 

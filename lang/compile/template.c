@@ -262,6 +262,20 @@ static Syntax *parameters_of(const Rewriter *rewriter, const Rewritten *rewritte
     return with(rewriter, names, spelt(rewriter, SYNTAX_NAME, "input"));
 }
 
+/* A list of how many ancestors the template asks for. */
+static void compile_heights(Rewriter *rewriter, TemplateKind kind) {
+    const Survey *survey = &rewriter->survey;
+    Syntax *list = leaf(rewriter, SYNTAX_LIST, NO_SYMBOL);
+    for (uint32_t i = 0; i < survey->heights.count; i++) {
+        with(rewriter, list, survey->heights.items[i]);
+    }
+    if (survey->heights.count > 0 && kind != TEMPLATE_NODE) {
+        complain(survey->compiler, survey->heights.items[0],
+                 "a template that reads a whole derivation cannot ask for ancestors");
+    }
+    compile_pushed(survey->compiler, list);
+}
+
 static void compile_template(Compiler *compiler, const Syntax *template, Register set) {
     Rewriter *rewriter = &(Rewriter){{.compiler = compiler}, .offset = template->offset};
     const Symbol title = symbol_of(compiler->context, "the template");
@@ -281,6 +295,7 @@ static void compile_template(Compiler *compiler, const Syntax *template, Registe
     } else {
         emit_value(compiler, take_register(compiler), NIL);
     }
+    compile_heights(rewriter, rewritten.kind);
     for (uint32_t i = 0; i < rewriter->heads.count; i++) {
         emit_string(compiler, take_register(compiler), rewriter->heads.items[i]);
     }

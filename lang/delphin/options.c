@@ -341,6 +341,10 @@ void tdl_declare_options(Tdl *tdl) {
     read_files(tdl, "generation-ignore-rules", read_ignored);
     read_files(tdl, "generation-ignore-signs", read_ignored);
     declare_filters(tdl);
+    const Option *model = tdl_option(tdl, "maxent-model");
+    if (model != NULL) {
+        tdl_set(tdl, SETTING_MODEL, model->location, model->values.items, 1);
+    }
     if (tdl_option(tdl, "generation-fixup-rules") != NULL) {
         warn(tdl->context, tdl_option(tdl, "generation-fixup-rules")->location,
              "vlot does not apply generation-fixup-rules");

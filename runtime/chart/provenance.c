@@ -16,13 +16,26 @@ static const char *describe(const Provenance *provenance, uint32_t label, Arena 
     return rule_describe(arena, rule->declaration);
 }
 
+/* A category of several types goes by their greatest lower bound. */
+static Symbol name_of_mother(const Analysis *analysis, const Term *mother) {
+    const Types *types = analysis->grammar->store.types;
+    if (mother->kind != TERM_BOTH || types == NULL) {
+        return term_name(mother);
+    }
+    TypeId meet = TOP_TYPE;
+    for_each_child (part, mother) {
+        meet = meet == NONE ? NONE : type_meet(types, meet, type_named(types, term_name(part)));
+    }
+    return meet == NONE || meet == TOP_TYPE ? term_name(mother) : types->items[meet].name;
+}
+
 static Symbol name(const Provenance *provenance, uint32_t label) {
     const Analysis *analysis = (const Analysis *)provenance;
     const CompiledRule *rule = rule_of_label(analysis, label);
     if (rule == NULL || rule->is_helper) {
         return NO_SYMBOL;
     }
-    const Symbol written = term_name(rule->declaration->mother);
+    const Symbol written = name_of_mother(analysis, rule->declaration->mother);
     return written != NO_SYMBOL ? written : symbol_of(analysis->forest->context, "_");
 }
 

@@ -121,8 +121,8 @@ static void list_paths(Arena *arena, const Forest *forest, bool has_brackets,
     automaton_set_final(automaton, 0, -INFINITY);
     for (Derivation derivation; k_best_next(k_best, &derivation);) {
         Yield yield = {0};
-        derivation_yield(arena, forest, derivation, (Aspect){SIDE_OUTPUT, has_brackets, false},
-                         &yield, NULL);
+        derivation_yield(arena, forest, derivation,
+                         (Aspect){.side = SIDE_OUTPUT, .has_brackets = has_brackets}, &yield, NULL);
         spend_steps(forest->context, &steps, STEPS_PER_ARC * (uint64_t)derivation.count);
         uint32_t from = 0;
         for (uint32_t i = 0; i < yield.count || i == 0; i++) {

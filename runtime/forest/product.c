@@ -82,10 +82,11 @@ static Patterns patterns_of_edges(Arena *arena, Product *product) {
 }
 
 static Forest *multiply(Arena *arena, const Forest *forest, Intersection intersection,
-                        Factor factor, const char *method) {
+                        Aspect aspect, Factor factor, const char *method) {
     ForestBuilder builder = {.arena = arena_open(forest->context)};
-    const bool has_brackets = intersection.strings == NULL || intersection.strings->has_brackets;
-    Product product = {forest, factor.weight, .aspect = {factor.side, has_brackets, false}};
+    aspect.side = factor.side;
+    aspect.has_brackets = intersection.strings == NULL || intersection.strings->has_brackets;
+    Product product = {forest, factor.weight, .aspect = aspect};
     const Patterns patterns = patterns_of_edges(builder.arena, &product);
     intersection.sets = &(RuleSet){&patterns, NONE};
     intersection.set_count = 1;
@@ -108,15 +109,47 @@ Forest *product_with_automaton(Arena *arena, const Forest *forest, const Automat
              "a lattice with several scores, or named ones, can only be the input of a "
              "translation");
     }
-    return multiply(arena, forest, (Intersection){.strings = automaton}, factor,
+    return multiply(arena, forest, (Intersection){.strings = automaton}, (Aspect){0}, factor,
                     "automaton product");
+}
+
+/* An automaton with a path for each tree. */
+static Intersection paths_of_trees(Arena *arena, const Terms *trees, LabelForm form) {
+    Automaton paths = {.arena = arena};
+    automaton_set_final(&paths, 0, -INFINITY);
+    for (uint32_t i = 0; i < trees->count; i++) {
+        Yield yield = {0};
+        yield_of_tree(arena, trees->items[i], form, &yield);
+        for (uint32_t j = 0, from = 0; j < yield.count; j++, from = paths.finals.count - 1) {
+            automaton_add_arc(&paths, (Arc){from, paths.finals.count, .label = yield.items[j]});
+        }
+        automaton_set_final(&paths, paths.finals.count - 1, 0);
+    }
+    return (Intersection){.strings = automaton_finish(arena, &paths)};
+}
+
+Forest *product_with_listed_trees(Arena *arena, const Forest *forest, const Terms *trees) {
+    Aspect by_rules = {.has_rules = true, .is_wordless = true};
+    for (uint32_t i = 0; i < trees->count; i++) {
+        for_each_node (node, trees->items[i]) {
+            by_rules.is_wordless &= node->kind != TERM_WORD;
+        }
+    }
+    const Factor factor = {SIDE_OUTPUT, NO_SYMBOL, 1};
+    Forest *found = multiply(arena, forest, paths_of_trees(arena, trees, LABELS_AS_WRITTEN),
+                             by_rules, factor, "tree product");
+    return found->node_count > 0
+               ? found
+               : multiply(arena, forest, paths_of_trees(arena, trees, LABELS_AS_NAMES), (Aspect){0},
+                          factor, "tree product");
 }
 
 Intersection trees_of_forest(Arena *arena, const Forest *forest) {
     Yield yield = {0};
     for (EdgeId i = 0; forest_has_gaps(forest) && i < forest_edge_count(forest); i++) {
         yield.count = 0;
-        edge_yield(forest, &forest->edges[i], (Aspect){SIDE_OUTPUT, true, false}, arena, &yield);
+        edge_yield(forest, &forest->edges[i], (Aspect){.side = SIDE_OUTPUT, .has_brackets = true},
+                   arena, &yield);
         if (count_components(numbers_slice(&yield)) > 1) { /* its trees are no regular language */
             return (Intersection){.strings = automaton_of_forest(arena, forest, true)};
         }
@@ -127,8 +160,8 @@ Intersection trees_of_forest(Arena *arena, const Forest *forest) {
 Forest *product_with_trees(Arena *arena, const Forest *forest, const Forest *grammar,
                            Factor factor) {
     Arena *scratch = arena_open(forest->context);
-    Forest *result =
-        multiply(arena, forest, trees_of_forest(scratch, grammar), factor, "tree grammar product");
+    Forest *result = multiply(arena, forest, trees_of_forest(scratch, grammar), (Aspect){0}, factor,
+                              "tree grammar product");
     result->is_pruned |= grammar->is_pruned;
     arena_close(scratch);
     return result;

@@ -15,6 +15,12 @@ typedef struct {
 Forest *product_with_automaton(Arena *arena, const Forest *forest, const Automaton *automaton,
                                Factor factor);
 
+/*
+ * The trees' labels are all rules, as templates see them; or else, if that leaves no derivation,
+ * all names of categories. Trees of rules may leave out all their words.
+ */
+Forest *product_with_listed_trees(Arena *arena, const Forest *forest, const Terms *trees);
+
 /* The other forest stands for its weighted trees. */
 Forest *product_with_trees(Arena *arena, const Forest *forest, const Forest *grammar,
                            Factor factor);

@@ -20,12 +20,32 @@ Forest *forest_adopt(Forest *forest, const Forest *parent, Symbol feature, const
     return forest;
 }
 
+/* Changes what one edge has added to the yield from `start` on. */
+static void label_by_rule(const Provenance *provenance, const Edge *edge, bool is_wordless,
+                          Arena *arena, Yield *yield, uint32_t start) {
+    if (start < yield->count && token_kind(yield->items[start]) == YIELD_OPEN &&
+        provenance->class->name(provenance, edge->label) != NO_SYMBOL) {
+        yield->items[start] =
+            make_token(YIELD_OPEN, provenance->class->face(provenance, edge->label, arena).rule);
+    }
+    uint32_t kept = start;
+    for (uint32_t i = start; i < yield->count; i++) {
+        yield->items[kept] = yield->items[i];
+        kept += !is_wordless || token_kind(yield->items[i]) != YIELD_WORD;
+    }
+    yield->count = kept;
+}
+
 void edge_yield(const Forest *forest, const Edge *edge, Aspect aspect, Arena *arena, Yield *yield) {
     const bool is_plain = aspect.side == SIDE_OUTPUT && !aspect.has_brackets && !aspect.has_tags;
     const Edge *base = is_plain ? NULL : base_edge(forest, edge);
     uint32_t placed = 0; /* tails */
     if (base != NULL) {
+        const uint32_t start = yield->count;
         forest->provenance->class->yield(forest->provenance, base, aspect, arena, yield);
+        if (aspect.has_rules) {
+            label_by_rule(forest->provenance, base, aspect.is_wordless, arena, yield, start);
+        }
         placed = base->tail_count;
     } else if (edge_word(edge) != NO_SYMBOL) {
         vector_push(arena, yield, make_token(YIELD_WORD, edge_word(edge)));

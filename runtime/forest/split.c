@@ -13,7 +13,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { STEPS_PER_CHOICE = 50, AFFORDABLE_SHARE = 40 };
+enum { STEPS_PER_CHOICE = 50 };
 
 /* One node of the product. */
 typedef struct {

@@ -7,7 +7,7 @@
 
 #include "runtime/forest/forest.h"
 
-enum { DEFAULT_BEAM = 100 };
+enum { DEFAULT_BEAM = 100, AFFORDABLE_SHARE = 40 };
 
 /* These are given in place of a beam. The second is exact if that is cheap, else the default beam.
  */

@@ -27,6 +27,7 @@
     X(DEPENDS, "depends", "cc", "depends('wants.particle', 'head.particle')")                      \
     X(NEEDS_RULE, "needs_rule", "", "needs_rule")                                                  \
     X(GENERATION_START, "generation_start", "t", "generation_start(s[+main])")                     \
+    X(MODEL, "model", "c", "model('fluency.model')")                                               \
     X(DAUGHTERS, "daughters", "c+", "daughters(args)")                                             \
     X(RESTRICT, "restrict", "c+", "restrict(history)")                                             \
     X(MRS, "mrs", "[", "mrs[path='SYNSEM.LOCAL.CONT']")                                            \

@@ -30,12 +30,16 @@ NumberSlice yield_component(NumberSlice yield, uint32_t component) {
     return (NumberSlice){start == 0 ? yield.items : yield.items + start, end - start};
 }
 
-void yield_of_tree(Arena *arena, const Term *tree, Yield *yield) {
+void yield_of_tree(Arena *arena, const Term *tree, LabelForm form, Yield *yield) {
     Terms ends = {0};
     for (const Term *node = tree; node < term_after(tree);) {
         if (node->kind == TERM_TREE) {
             vector_push(arena, &ends, term_after(node));
-            vector_push(arena, yield, make_token(YIELD_OPEN, term_name(node + 1)));
+            const Symbol label =
+                form == LABELS_AS_NAMES || node[1].size == 1
+                    ? term_name(node + 1)
+                    : symbol_of(arena_context(arena), term_string(arena, node + 1));
+            vector_push(arena, yield, make_token(YIELD_OPEN, label));
             node++;
         } else {
             vector_push(arena, yield, make_token(YIELD_WORD, node->symbol));

@@ -60,13 +60,15 @@ typedef enum { SIDE_INPUT, SIDE_OUTPUT } Side;
 typedef struct {
     Side side;
     bool has_brackets;
-    bool has_tags; /* in place of words; never with brackets */
+    bool has_tags;    /* in place of words; never with brackets */
+    bool has_rules;   /* the brackets have rules as labels, and not categories */
+    bool is_wordless; /* only with rules */
 } Aspect;
 
-/* Adds a TREE's brackets and words. Each label is the name of its category. */
-void yield_of_tree(Arena *arena, const Term *tree, Yield *yield);
-
 typedef enum { LABELS_AS_NAMES, LABELS_AS_WRITTEN } LabelForm; /* without or with their features */
+
+/* Adds a TREE's brackets and words. */
+void yield_of_tree(Arena *arena, const Term *tree, LabelForm form, Yield *yield);
 
 /* Reads `(S (NP owls) (VP hoot))`. The text stands at `start`, if in a source. */
 void yield_of_bracketed_text(Arena *arena, Slice text, Location start, LabelForm form,

@@ -20,7 +20,7 @@ const Automaton *automaton_of_value(Vm *vm, Arena *arena, Value value) {
         return automaton_of_words(arena, words_of_value(vm, value));
     }
     Yield yield = {0};
-    yield_of_tree(arena, value.term->root, &yield);
+    yield_of_tree(arena, value.term->root, LABELS_AS_NAMES, &yield);
     return automaton_of_yield(arena, &yield);
 }
 

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { MAXENT_ROUNDS = 200, PERCEPTRON_ROUNDS = 10 };
+enum { MAXENT_ROUNDS = 200, PERCEPTRON_ROUNDS = 10, BATCH_ROUNDS = 3 };
 
 static const HandleClass set_class = {"training set", NULL, NULL};
 
@@ -302,6 +302,56 @@ static Value chosen_qualities(const Call *call) {
     return list;
 }
 
+static const HandleClass learner_class = {"learner", NULL, NULL};
+
+static OnlineLearner *learner_argument(const Call *call) {
+    return handle_argument(call, 0, &learner_class)->data;
+}
+
+static Value online_learner(const Call *call) {
+    Arena *arena = arena_open(call->vm->context);
+    return handle_value(call->vm, &learner_class, arena, learner_create(arena),
+                        is_given(call->arguments[0]) ? call->arguments[0] : NIL);
+}
+
+static Value new_batch(const Call *call) {
+    const OnlineLearner *learner = learner_argument(call);
+    Arena *arena = arena_open(call->vm->context);
+    TrainingSet *set = arena_new(arena, TrainingSet);
+    *set = (TrainingSet){.arena = arena, .table = learner->table};
+    const Value batch =
+        handle_value(call->vm, &set_class, arena, set, call->arguments[0].handle->owner);
+    list_push(call->vm, batch.handle->held, call->arguments[0]);
+    return batch;
+}
+
+static Value learn(const Call *call) {
+    OnlineLearner *learner = learner_argument(call);
+    const TrainingSet *batch = handle_argument(call, 1, &set_class)->data;
+    if (batch->table != learner->table) {
+        fail_on_argument(call, 1, "a set that `new_batch` made for this learner");
+    }
+    learner_take(learner, batch,
+                 is_given(call->arguments[2]) ? beam_argument(call, 2) : BATCH_ROUNDS);
+    return NIL;
+}
+
+static Value learnt_weights(const Call *call) {
+    const OnlineLearner *learner = learner_argument(call);
+    const double least = penalty_argument(call, 1, 0);
+    Arena *scratch = arena_open(call->vm->context);
+    const uint32_t count = learner->table->weights.count;
+    double *weights = arena_array(scratch, double, count);
+    double *effects = arena_array(scratch, double, count);
+    learner_results(learner, weights, effects);
+    for (uint32_t i = 0; i < count; i++) {
+        weights[i] = fabs(weights[i]) < least ? 0 : weights[i];
+    }
+    const Value table = fitted_table(call->vm, learner->table, weights, effects);
+    arena_close(scratch);
+    return table;
+}
+
 static const BuiltinDefinition definitions[] = {
     {"training_set(templates?)", training_set, "An empty set of cases to learn from.", PURE},
     {"read_events(path)", read_events, "The training set in a TADM event file.", CONFINED},
@@ -330,6 +380,14 @@ static const BuiltinDefinition definitions[] = {
     {"chosen_qualities(set, weights, cases?)", chosen_qualities,
      "For each rated case, the quality of the candidate that scores best; the mean among equals.",
      CONFINED},
+    {"online_learner(templates?)", online_learner,
+     "Fits maximum entropy by AdaGrad, batch by batch, for more cases than fit in memory.", PURE},
+    {"new_batch(learner)", new_batch, "An empty training set that shares the learner's features.",
+     CONFINED},
+    {"learn(learner, batch, rounds?)", learn, "Learns from a batch, for 3 rounds unless told.",
+     CONFINED},
+    {"learnt_weights(learner, least?)", learnt_weights,
+     "Its table of weights so far, without those that are nearer to 0 than `least`.", CONFINED},
 };
 
 DEFINE_TOPIC(learning_topic, "Training", definitions);

@@ -51,6 +51,23 @@ static Value product(const Call *call) {
     return forest_value(vm, arena, result, call->arguments[FOREST]);
 }
 
+static Value with_trees(const Call *call) {
+    const Forest *forest = forest_argument(call, 0);
+    const Value list = call->arguments[1];
+    Arena *arena = arena_open(call->vm->context);
+    Terms trees = {0};
+    for (uint32_t i = 0; list.type == VALUE_LIST && i < list.list->count; i++) {
+        if (is_term_of_kind(list.list->items[i], TERM_TREE)) {
+            vector_push(arena, &trees, list.list->items[i].term->root);
+        }
+    }
+    if (list.type != VALUE_LIST || trees.count == 0 || trees.count < list.list->count) {
+        fail_on_argument(call, 1, "a list of trees");
+    }
+    return forest_value(call->vm, arena, product_with_listed_trees(arena, forest, &trees),
+                        call->arguments[0]);
+}
+
 static Value weigh_features(const Call *call) {
     Arena *arena = arena_open(call->vm->context);
     const Weights *weights = weights_of_value(call->vm, arena, call->arguments[1]);
@@ -122,6 +139,11 @@ static const BuiltinDefinition definitions[] = {
      "`weight` times; unless given, so that it adds a natural log. With an n-gram model, `best` "
      "keeps only so many texts, and proves that they "
      "are the best.",
+     PURE},
+    {"with_trees(forest, trees)", with_trees,
+     "The forest of the derivations that have one of these trees. Their labels are all rules, as "
+     "`rule_trees` gives them, or else all names of categories. Trees of rules may leave out all "
+     "their words.",
      PURE},
     {"weigh(forest, weights)", weigh_features,
      "Adds weight times value, for each feature in the map, to the scores.", PURE},

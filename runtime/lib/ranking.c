@@ -5,8 +5,9 @@
 #include "runtime/vm/number.h"
 
 #include <math.h>
+#include <unistd.h>
 
-enum { DEFAULT_RERANKED = 1000 };
+enum { DEFAULT_RERANKED = 1000, MOST_ANCESTORS = 6 };
 
 typedef struct {
     Templates templates;
@@ -33,13 +34,25 @@ static void add_name(Arena *arena, TemplateSet *set, Symbol name) {
 }
 
 static Value declare_template(const Call *call) {
-    enum { SET, KIND, FOOTPRINT, FUNCTION, MODEL, HEADS };
+    enum { SET, KIND, FOOTPRINT, FUNCTION, MODEL, HEIGHTS, HEADS };
     const Value *arguments = call->arguments;
     Handle *handle = arguments[SET].handle;
     TemplateSet *set = handle->data;
-    Template template = {(TemplateKind)arguments[KIND].integer, NO_SYMBOL,
-                         (Footprint)arguments[FOOTPRINT].integer, arguments[FUNCTION],
-                         arguments[MODEL]};
+    Template template = {(TemplateKind)arguments[KIND].integer,
+                         NO_SYMBOL,
+                         (Footprint)arguments[FOOTPRINT].integer,
+                         arguments[FUNCTION],
+                         arguments[MODEL],
+                         0};
+    Value height;
+    for_each_value (call->vm, height, arguments[HEIGHTS]) {
+        if (height.type != VALUE_INTEGER || height.integer < 0 || height.integer > MOST_ANCESTORS) {
+            vm_fail(call->vm, "a template can see from 0 to %d ancestors, not %s", MOST_ANCESTORS,
+                    describe_value(call->vm, height));
+        }
+        template.height =
+            height.integer > template.height ? (uint32_t)height.integer : template.height;
+    }
     for (uint32_t i = HEADS; i < call->count; i++) {
         template.name = symbol_argument(call, i);
         add_name(handle->arena, set, template.name);
@@ -209,6 +222,30 @@ Handle *ranking_value(Vm *vm, Value options, bool may_read) {
     return handle;
 }
 
+Value own_model(Vm *vm, const CompiledGrammar *grammar) {
+    const Setting *setting = last_setting(&grammar->source->settings, SETTING_MODEL);
+    if (setting == NULL) {
+        return NIL;
+    }
+    Arena *scratch = arena_open(vm->context);
+    const Source *source = setting->location.source;
+    const char *path = path_beside(scratch, source == NULL ? "" : source->path,
+                                   symbol_text(vm->context, setting_part(setting, 0)->symbol));
+    const bool is_there =
+        vm->context->readable != NULL ? is_readable(vm->context, path) : access(path, F_OK) == 0;
+    if (!is_there) {
+        warn(vm->context, setting->location, "there is no file %s, so no model ranks the results",
+             path);
+    }
+    const Value found = is_there ? string_value(vm, slice_of(path)) : NIL;
+    arena_close(scratch);
+    return found;
+}
+
+static Value model_path(const Call *call) {
+    return own_model(call->vm, grammar_argument(call, 0));
+}
+
 static Value open_ranking(const Call *call) {
     map_argument(call, 0);
     return object_value(&ranking_value(call->vm, call->arguments[0], true)->object);
@@ -286,6 +323,10 @@ static const BuiltinDefinition definitions[] = {
     {"open_ranking(options)", open_ranking,
      "What the command line's options ask for, given as a map: `weights`, `lm`, `model`, `beam`, "
      "`exact`, `rerank`, `sum` and `derivations`. The first three are values or paths.",
+     CONFINED},
+    {"model_path(grammar)", model_path,
+     "The file of the model that the grammar names with `set model`, or nil. It warns if the file "
+     "is not there.",
      CONFINED},
     {"ranked(forest, ranking, best?)", ranked,
      "The forest as the command line ranks it. The ranking is an open one, or its map without "

@@ -190,12 +190,25 @@ static Value trees(const Call *call) {
     return list_readings(call, false, read_tree);
 }
 
+static Value read_rule_tree(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
+    Yield yield = {0};
+    derivation_yield(scratch, forest, derivation,
+                     (Aspect){.side = SIDE_OUTPUT, .has_brackets = true, .has_rules = true}, &yield,
+                     NULL);
+    return term_value(vm, tree_of_yield(scratch, &yield, NO_SYMBOL));
+}
+
 static const Forest *analysed_argument(const Call *call) {
     const Forest *forest = forest_argument(call, 0);
     if (analysis_of(forest) == NULL) {
         vm_fail(call->vm, "only a forest from parsing or generation has meanings");
     }
     return forest;
+}
+
+static Value rule_trees(const Call *call) {
+    analysed_argument(call);
+    return list_readings(call, false, read_rule_tree);
 }
 
 static Value read_with_nodes(Vm *vm, Arena *scratch, const Forest *forest, Derivation derivation) {
@@ -307,6 +320,8 @@ static const BuiltinDefinition definitions[] = {
      "pruning, also `search` and `method`.",
      PURE},
     {"trees(forest)", trees, "The tree of each derivation, best first, as a lazy list.", PURE},
+    {"rule_trees(forest)", rule_trees,
+     "The same, with each node's `rule` as its label, as templates see that.", PURE},
     {"meanings(forest)", meanings, "The distinct meanings, best first, as a lazy list.", PURE},
     {"formulas(forest, canonical?, place?)", formulas,
      "Each derivation's reduced `SEM`, or its top category's feature or numbered argument `place`, "
@@ -321,7 +336,7 @@ static const BuiltinDefinition definitions[] = {
      "Each derivation, or the best of each distinct text, as a lazy list of maps. They have what "
      "`results` gives, `tree`, `features`, and `meanings` or a translation's `source`, "
      "`source_tree`, `derivation` and `alignment`. If asked, `nodes` has the rule or entry of each "
-"node of the tree in prefix order, with its whole category as `structure`.",
+     "node of the tree in prefix order, with its whole category as `structure`.",
      PURE},
 };
 

@@ -2,6 +2,7 @@
 #include "runtime/base/lines.h"
 #include "runtime/base/save.h"
 #include "runtime/lib/models.h"
+#include "runtime/rank/mem.h"
 #include "runtime/vm/number.h"
 
 #include <math.h>
@@ -250,6 +251,20 @@ static Value read_table(const Call *call) {
     return parts;
 }
 
+static Value read_mem(const Call *call) {
+    Vm *vm = call->vm;
+    Arena *scratch = arena_open(vm->context);
+    uint32_t height = 0;
+    const Weights *table = mem_read(scratch, source_read(scratch, path_argument(call, 0)), &height);
+    const Value parts = list_value(vm);
+    list_push(vm, parts.list, integer_value(height));
+    list_push(vm, parts.list,
+              fitted_table(vm, table, table->weights.items,
+                           arena_array(scratch, double, table->weights.count)));
+    arena_close(scratch);
+    return parts;
+}
+
 static const BuiltinDefinition definitions[] = {
     {"weight_of(weights, feature)", find_weight, "Its weight in a table or a map, or 0.", PURE},
     {"weight_count(weights)", count_weights, "How many features have a weight.", PURE},
@@ -261,6 +276,10 @@ static const BuiltinDefinition definitions[] = {
      "Writes a model's file; `ranking.save` makes its header line.", PRIVILEGED},
     {"read_weight_table(path)", read_table,
      "The header line and the table of a model's file; `ranking.read` finds its templates too.",
+     CONFINED},
+    {"read_mem(path)", read_mem,
+     "The most ancestors that a feature has, and the table, of one of ACE's models. `ranking.read` "
+     "adds the templates.",
      CONFINED},
 };
 

@@ -5,6 +5,7 @@
 #include "runtime/rank/templates.h"
 
 #include "runtime/forest/provenance.h"
+#include "runtime/rank/ancestors.h"
 
 #include <float.h>
 #include <math.h>
@@ -17,6 +18,7 @@ struct Collector {
     const Forest *forest;
     FeatureVectors *vectors;
     List *held;
+    const Interner *paths; /* of ancestors, by an edge's `vector`; NULL if no template sees any */
     Arena *arena;
     Viewing *viewing;
     FeatureValues values; /* that are in no group yet */
@@ -28,7 +30,8 @@ struct Collector {
     Text key;
     VECTOR(double) group_scores;
     Table view_vectors, word_groups,
-        rule_groups; /* the first by view, and by the edge's own group */
+        rule_groups;    /* the first by view, and by the edge's own group */
+    Table placed_views; /* numbers each pair of a view and a path of ancestors */
     VECTOR(double) vector_scores;
     uint64_t steps;
 };
@@ -176,13 +179,15 @@ static void begin_with_footprint(Collector *collector, Arena *arena, Footprint f
         collector->forest,
         vectors,
         collector->held,
+        collector->paths,
         arena,
         viewing_create(arena, ranker->vm, collector->forest, footprint, collector->held),
         .keys = {.arena = arena},
         .key = {.arena = arena},
         .view_vectors = {.arena = arena},
         .word_groups = {.arena = arena},
-        .rule_groups = {.arena = arena}};
+        .rule_groups = {.arena = arena},
+        .placed_views = {.arena = arena}};
     vector_push(arena, &collector->vector_scores, 0);
 }
 
@@ -226,13 +231,36 @@ static Scored scored_vector(const Collector *collector, uint32_t state, uint32_t
     return (Scored){state, collector->vector_scores.items[vector], 0, {.vector = vector}};
 }
 
+static uint32_t placed_view(Collector *collector, uint32_t view, const Edge *edge) {
+    if (collector->paths == NULL) {
+        return view;
+    }
+    uint32_t *number = table_at(&collector->placed_views, view, edge->own.vector);
+    return *number = *number == NONE ? collector->placed_views.count : *number;
+}
+
+static Value node_value(Collector *collector, uint32_t view, const Edge *edge) {
+    Vm *vm = collector->ranker->vm;
+    const Value node = view_value(collector->viewing, view);
+    if (collector->paths != NULL) {
+        const NumberSlice path = interned_numbers(collector->paths, edge->own.vector);
+        const Value above = list_value(vm);
+        for (uint32_t i = 0; i < path.count; i++) {
+            list_push(vm, above.list, symbol_value(vm, path.items[i]));
+        }
+        map_set_field(vm, node.map, "above", above);
+    }
+    return node;
+}
+
 static void score(Scorer *scorer, const Edge *edge, const uint64_t *states, Scored *scored) {
     Collector *collector = (Collector *)scorer;
     const uint32_t view = view_of_edge(collector->viewing, edge, states);
     const uint32_t own = rule_group(collector, edge);
     const bool is_word = edge_word(edge) != NO_SYMBOL;
-    uint32_t *vector = is_word ? table_at(&collector->word_groups, edge_word(edge), own)
-                               : table_at(&collector->view_vectors, view, own);
+    uint32_t *vector =
+        is_word ? table_at(&collector->word_groups, edge_word(edge), own)
+                : table_at(&collector->view_vectors, placed_view(collector, view, edge), own);
     if (*vector == NONE) {
         add_group(collector, own);
         if (is_word) {
@@ -240,7 +268,7 @@ static void score(Scorer *scorer, const Edge *edge, const uint64_t *states, Scor
                           (Value[]){symbol_value(collector->ranker->vm, edge_word(edge)), NIL}, 2);
         } else if (view_is_node(collector->viewing, view)) {
             run_templates(collector, TEMPLATE_NODE,
-                          (Value[]){view_value(collector->viewing, view), NIL}, 2);
+                          (Value[]){node_value(collector, view, edge), NIL}, 2);
         }
         *vector = close_vector(collector);
     }
@@ -388,6 +416,23 @@ static void add_categories(TemplateRun *ranking) {
     }
 }
 
+static const Interner *add_ancestors(TemplateRun *ranking) {
+    const Ranker *ranker = &ranking->ranker;
+    uint32_t height = 0;
+    for (uint32_t i = 0; i < ranker->templates.count; i++) {
+        const uint32_t own = ranker->templates.items[i].height;
+        height = own > height ? own : height;
+    }
+    if (height == 0) {
+        return NULL;
+    }
+    Interner *paths = arena_new(ranking->arena, Interner);
+    paths->arena = ranking->arena;
+    ranking->forest = forest_with_ancestors(ranking->arena, ranking->forest, height,
+                                            ranker->beam == EXACT_SEARCH, paths);
+    return paths;
+}
+
 static void rank(void *data) {
     TemplateRun *ranking = data;
     Ranker *ranker = &ranking->ranker;
@@ -401,7 +446,9 @@ static void rank(void *data) {
                 ranker->model_of(templates[i].model) == NULL ? TEMPLATE_TEXT : templates[i].kind;
         }
     }
+    const Interner *paths = add_ancestors(ranking);
     Collector collector = create_collector(ranking->arena, ranking->forest, ranker, ranking->held);
+    collector.paths = paths;
     ranker->vm->collector = &collector;
     Forest *local = forest_split(ranking->arena, ranking->forest, &collector.scorer, ranker->beam);
     local->vectors = collector.vectors;

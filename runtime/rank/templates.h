@@ -24,6 +24,7 @@ typedef struct {
     Symbol name; /* of a model's feature */
     Footprint footprint;
     Value function, model;
+    uint32_t height; /* how many ancestors it sees */
 } Template;
 
 typedef VECTOR(Template) Templates;

@@ -225,16 +225,20 @@ static void update(Perceptron *perceptron, const Answer *answer, double sign) {
     }
 }
 
+void random_order(Random *random, uint32_t *order, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t other = random_choice(random, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
 static void train_perceptron(Arena *arena, const Fitting *fitting, Perceptron perceptron) {
     Random random = {fitting->seed};
     uint32_t *order = arena_array(arena, uint32_t, fitting->cases.count);
     for (uint32_t round = 1; round <= fitting->rounds; round++) {
         double shortfall = 0;
-        for (uint32_t i = 0; i < fitting->cases.count; i++) {
-            const uint32_t other = random_choice(&random, i + 1);
-            order[i] = order[other];
-            order[other] = i;
-        }
+        random_order(&random, order, fitting->cases.count);
         for (uint32_t i = 0; i < fitting->cases.count; i++) {
             Arena *scratch = arena_open(arena_context(arena));
             Answer chosen = {0};

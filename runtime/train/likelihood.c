@@ -14,8 +14,7 @@
 
 enum { LANES = 16 };
 
-static double add_case_loss(const Case *own, const double *weights, double *gradient,
-                            Arena *scratch) {
+double add_case_loss(const Case *own, const double *weights, double *gradient, Arena *scratch) {
     Posteriors *posteriors = arena_array(scratch, Posteriors, own->parts.count);
     double whole = -INFINITY;
     for (uint32_t i = 0; i < own->parts.count; i++) {

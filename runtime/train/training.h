@@ -10,7 +10,7 @@
 #define VLOT_TRAIN_TRAINING_H
 
 #include "runtime/base/source.h"
-#include "runtime/forest/forest.h"
+#include "runtime/forest/semiring.h"
 
 /* One answer, or all answers, as a forest that can be scored again under new weights. */
 typedef struct {
@@ -77,6 +77,9 @@ typedef struct {
 /* likelihood.c: the negative log likelihood, with the L2 penalty. Sets the gradient. */
 double fitting_loss(const Fitting *fitting, const double *weights, double *gradient);
 
+/* The same for one case, without a penalty. Adds to the gradient. */
+double add_case_loss(const Case *own, const double *weights, double *gradient, Arena *scratch);
+
 /* Returns the weights, by feature. */
 double *fit_weights(Arena *arena, const Fitting *fitting);
 
@@ -85,5 +88,31 @@ double *feature_effects(Arena *arena, const Fitting *fitting, const double *weig
 
 /* The quality of the part that scores best, or the mean quality if several tie. */
 double chosen_quality(const Case *own, const double *weights);
+
+/* Fills `order` with the numbers below `count`, shuffled. */
+void random_order(Random *random, uint32_t *order, uint32_t count);
+
+/* online.c. What a learner remembers of one feature, besides its weight. */
+typedef struct {
+    double late;   /* each change times when it was made, from which the average follows */
+    float squares; /* the sum of its squared slopes */
+    float surplus; /* the sum of how far the right answers' value was above the average */
+} FeatureHistory;
+
+/* Learns from one batch of cases after another. The batches share its table. */
+typedef struct {
+    Arena *arena;
+    Weights *table; /* has the latest weights */
+    VECTOR(FeatureHistory) histories;
+    Random random;
+    double time; /* in steps */
+    uint32_t case_count;
+} OnlineLearner;
+
+OnlineLearner *learner_create(Arena *arena);
+void learner_take(OnlineLearner *learner, const TrainingSet *batch, uint32_t rounds);
+
+/* Sets the weight and the effect of each feature that it has learnt about. */
+void learner_results(const OnlineLearner *learner, double *weights, double *effects);
 
 #endif
