@@ -48,7 +48,9 @@ static void print_constant(const MrsPrinter *printer, const Term *constant) {
         return;
     }
     const Slice name = symbol_slice(printer->context, constant->symbol);
-    const char *quote = constant->flags == TERM_CLOSED ? "\"" : "";
+    /* The name of a greatest lower bound has spaces, and could not be read again without quotes. */
+    const bool has_space = memchr(name.start, ' ', name.length) != NULL;
+    const char *quote = constant->flags == TERM_CLOSED || has_space ? "\"" : "";
     text_add(printer->text, quote);
     for (size_t i = 0; i < name.length; i++) {
         text_add(printer->text,
