@@ -44,7 +44,8 @@ ItemId chart_find_host(Chart *chart, StateId state, Extent extent) {
     }
     const Signature own = *signature_of_state(chart, state);
     spend_steps(chart->context, &chart->combiner->steps, rivals->count);
-    for (const Rival *rival = rivals->items; rival < rivals->items + rivals->count; rival++) {
+    for (uint32_t i = 0; i < rivals->count; i++) {
+        const Rival *rival = &rivals->items[i];
         if (signature_covers(&rival->signature, &own) &&
             combiner_subsumes(chart->combiner, rival->state, state)) {
             return *host = rival->item;
