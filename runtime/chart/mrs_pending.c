@@ -71,7 +71,7 @@ static uint32_t find_wanted(Combiner *combiner, Address node, bool is_final) {
          i++) {
         const TypeId type = type_named(heap->types, term_name(input->icons.items[i]));
         const TypeId bound = type == TOP_TYPE ? NONE : type_meet(heap->types, type, own);
-        bool fits = is_final ? bound == own : bound != NONE;
+        bool fits = bound != NONE;
         for (size_t end = 0; end < 2 && fits; end++) {
             const Symbol wanted = term_arguments(input->icons.items[i])[1 + end].symbol;
             const uint32_t variable = table_get(&input->numbers, wanted, 0);

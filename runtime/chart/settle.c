@@ -278,8 +278,11 @@ static void prepare_phrase(Combiner *combiner) {
         is_lexical_key(combiner->grammar, rule->key)) {
         return;
     }
+    /* A word's type can share a member with another feature, which a rule then reads in the list.
+     */
+    const bool is_word = rule->is_promotion || rule->declaration->is_entry;
     if (combiner->grammar->mrs != NULL && !precision.is_coarse &&
-        (precision.shown & MEMBER_DOUBT) == 0 && !rule->is_promotion) {
+        (precision.shown & MEMBER_DOUBT) == 0 && !is_word) {
         mrs_summarise_lists(combiner);
     }
     if (!precision.keeps_roots) {

@@ -8,7 +8,9 @@
 #include "runtime/image/layout.h"
 
 #include <assert.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
     Arena *arena;
@@ -158,8 +160,19 @@ static void keep_declarations(Writer *writer, TypeDeclarations *declarations) {
     }
 }
 
+/* A model stays in its own file, which the image must find from any folder. */
+static const Source *with_whole_path(Writer *writer, const Source *source) {
+    Source *copy = arena_copy(writer->arena, source, sizeof *source);
+    char *path = arena_array(writer->arena, char, PATH_MAX);
+    copy->path = realpath(source->path, path) == NULL ? source->path : path;
+    return copy;
+}
+
 static void keep_settings(Writer *writer, Settings *settings) {
     for_each_kept(Setting, setting, *settings) {
+        if (setting->kind == SETTING_MODEL && setting->location.source != NULL) {
+            setting->location.source = with_whole_path(writer, setting->location.source);
+        }
         keep_term(writer, &setting->term);
         keep_location(writer, &setting->location);
     }

@@ -339,6 +339,7 @@ static Value learn(const Call *call) {
 static Value learnt_weights(const Call *call) {
     const OnlineLearner *learner = learner_argument(call);
     const double least = penalty_argument(call, 1, 0);
+    collect_garbage(call->vm); /* The new table needs the room that the last batch took. */
     Arena *scratch = arena_open(call->vm->context);
     const uint32_t count = learner->table->weights.count;
     double *weights = arena_array(scratch, double, count);
