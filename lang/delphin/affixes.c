@@ -51,7 +51,8 @@ bool tdl_read_letter_set(Tdl *tdl, TextCursor *cursor) {
     }
     tdl_set(tdl, SETTING_LETTERS, location,
             (Symbol[]){symbol_of_text(cursor, &name), symbol_of_text(cursor, &letters)}, 2);
-    return takes(cursor, ")") && takes(cursor, ")");
+    const bool ends_set = takes(cursor, ")");
+    return ends_set && takes(cursor, ")");
 }
 
 static Symbol read_pattern(TextCursor *cursor, bool is_prefix) {

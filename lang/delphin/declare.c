@@ -67,8 +67,8 @@ static void declare_types(Tdl *tdl) {
                        tdl_option(tdl, lists[i])->location);
         }
     }
-    for (const Definition *own = tdl->definitions.items;
-         own < tdl->definitions.items + tdl->definitions.count; own++) {
+    for (const Definition *own = tdl->definitions.items; own != vector_end(&tdl->definitions);
+         own++) {
         if (!is_in_force(tdl, own)) {
             continue;
         }
@@ -360,8 +360,7 @@ static void declare_instances(Tdl *tdl, ProgramStore *store) {
         path_of_text(tdl->scratch, slice_of(tdl_option_path(tdl, "orth-path", "STEM"))),
         .daughters = symbol_of(tdl->context, "ARGS")};
     declarer.has_orthography = check_orthography(tdl, declarer.orthography);
-    for (Definition *own = tdl->definitions.items;
-         own < tdl->definitions.items + tdl->definitions.count; own++) {
+    for (Definition *own = tdl->definitions.items; own != vector_end(&tdl->definitions); own++) {
         if (own->term == NULL || own->is_addendum || own->is_replaced) {
             continue;
         }

@@ -157,8 +157,8 @@ static void declare_generics(Tdl *tdl) {
         }
     }
     Symbols others = {0};
-    for (const Definition *own = tdl->definitions.items;
-         own < tdl->definitions.items + tdl->definitions.count; own++) {
+    for (const Definition *own = tdl->definitions.items; own != vector_end(&tdl->definitions);
+         own++) {
         numbers_append(tdl->scratch, &others, &own->name,
                        own->status == STATUS_GENERIC_ENTRY && !numbers_contain(&listed, own->name));
     }

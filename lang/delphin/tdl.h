@@ -80,9 +80,9 @@ Symbol tdl_feature_name(Context *context, Symbol name);
 /* Reads what follows `:=`, up to the final dot. Returns NULL after a diagnosis. */
 const Term *tdl_read_body(Tdl *tdl, TextCursor *cursor);
 
-/* In files.c. The second returns NULL after a diagnosis; the path is beside the location's file. */
+/* In files.c. The second returns NULL after a diagnosis; the name is beside the location's file. */
 void tdl_read_configuration(Tdl *tdl, const Source *source);
-const Source *tdl_open(Tdl *tdl, const char *path, Location location);
+const Source *tdl_open(Tdl *tdl, const char *name, Location location);
 
 /* The definition that counts for this name, or NULL. */
 const Definition *tdl_find(const Tdl *tdl, Symbol name, bool is_type);

@@ -300,8 +300,8 @@ static bool read_formula(NltkReader *reader) {
     const uint32_t mark = builder->count;
     const bool is_read =
         *reader->cursor.at == '<' ? nltk_read_logic(reader) : read_sequence(reader);
-    for (Term *node = builder->items + mark;
-         reader->is_in_daughter && node < builder->items + builder->count; node++) {
+    for (Term *node = builder->items + mark; reader->is_in_daughter && node != vector_end(builder);
+         node++) {
         if (node->kind == TERM_VARIABLE) {
             *node = (Term){TERM_CONSTANT, TERM_CLOSED,
                            symbol_format(reader->cursor.context, "?%s",

@@ -434,8 +434,7 @@ void import_dcg(Grammar *grammar, const Source *source) {
     dcg.surveys = arena_array(arena, GoalSurvey, dcg.program->predicates.count);
     dcg_find_rules(&dcg);
     bool has_goals = false;
-    for (Clause *rule = dcg.rules.items; rule != NULL && rule < dcg.rules.items + dcg.rules.count;
-         rule++) {
+    for (Clause *rule = dcg.rules.items; rule != NULL && rule != vector_end(&dcg.rules); rule++) {
         has_goals = (rule->body != NULL && note_contents(&dcg, rule->body)) || has_goals;
         if (rule->body != NULL && rule->pushback != NULL) {
             note_pushback(&dcg, rule);

@@ -98,11 +98,10 @@ static Prolog *hidden(Declarer *declarer, const char *name, Prolog *word) {
 static void hide_lone_variables(Declarer *declarer, bool are_all_meant) {
     TermBuilder *builder = &declarer->builder;
     Table uses = {.arena = arena_open(declarer->store->context)};
-    for (const Term *part = builder->items; part < builder->items + builder->count;
-         part = term_after(part)) {
+    for (const Term *part = builder->items; part < vector_end(builder); part = term_after(part)) {
         count_variables(&uses, part);
     }
-    for (Term *node = builder->items; node < builder->items + builder->count; node++) {
+    for (Term *node = builder->items; node != vector_end(builder); node++) {
         if (node->kind == TERM_VARIABLE && table_get(&uses, node->symbol, 0) == 1 &&
             (are_all_meant || symbol_text(declarer->store->context, node->symbol)[0] == '_')) {
             node->symbol = NO_SYMBOL;

@@ -94,7 +94,7 @@ static const GoalSurvey *survey_of_predicate(Dcg *dcg, uint32_t number) {
             const Clauses *clauses =
                 &dcg->program->predicates.items[vector_pop(&surveyor.waiting)]->clauses;
             for (const Clause *clause = clauses->items;
-                 clause != NULL && clause < clauses->items + clauses->count; clause++) {
+                 clause != NULL && clause != vector_end(clauses); clause++) {
                 if (clause->body != NULL) {
                     survey(&surveyor, clause->body, 0, clause->file == LIBRARY_FILE);
                 }

@@ -229,10 +229,7 @@ static int compare_numbers(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-uint32_t numbers_make_set(uint32_t *numbers, uint32_t count) {
-    if (count < 2) {
-        return count;
-    }
+uint32_t several_numbers_make_set(uint32_t *numbers, uint32_t count) {
     stable_sort(numbers, count, sizeof *numbers, compare_numbers);
     uint32_t kept = 1;
     for (uint32_t i = 1; i < count; i++) {

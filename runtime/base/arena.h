@@ -73,6 +73,11 @@ __attribute__((returns_nonnull)) void *vector_grow(Arena *arena, void *items, ui
 #define vector_pop(vector) ((vector)->items[--(vector)->count])
 #define vector_last(vector) ((vector)->items[(vector)->count - 1])
 
+/* Where a loop over the items stops. An empty vector can be NULL, to which C lets nothing be added.
+ */
+#define vector_end(vector)                                                                         \
+    ((vector)->count == 0 ? (vector)->items : (vector)->items + (vector)->count)
+
 void numbers_append(Arena *arena, Numbers *numbers, const uint32_t *more, uint32_t count);
 void numbers_reverse(Numbers *numbers);
 bool numbers_contain(const Numbers *numbers, uint32_t number);
@@ -85,8 +90,12 @@ static inline bool slice_contains(NumberSlice numbers, uint32_t number) {
     return numbers_contain(&(Numbers){(uint32_t *)numbers.items, numbers.count, 0}, number);
 }
 
+uint32_t several_numbers_make_set(uint32_t *numbers, uint32_t count);
+
 /* Sorts, drops repeats, and returns how many are left. */
-uint32_t numbers_make_set(uint32_t *numbers, uint32_t count);
+static inline uint32_t numbers_make_set(uint32_t *numbers, uint32_t count) {
+    return count < 2 ? count : several_numbers_make_set(numbers, count);
+}
 
 /* A set of small numbers, one bit each. */
 static inline uint64_t *bits_create(Arena *arena, size_t count) {

@@ -173,10 +173,10 @@ static NumberSlice list_daughters(Combiner *combiner, KeyId key, bool is_second)
     const NumberSlice all = is_second ? numbers_slice(&grammar->waiting_dotted)
                                       : index_get(&grammar->first_dotted, key);
     Numbers pairs = {0};
-    for (const DottedId *first = all.items; first < all.items + all.count; first++) {
+    for (const DottedId *first = all.items; first != vector_end(&all); first++) {
         const NumberSlice steps =
             is_second ? index_get(&grammar->children, *first) : (NumberSlice){first, 1};
-        for (const DottedId *step = steps.items; step < steps.items + steps.count; step++) {
+        for (const DottedId *step = steps.items; step != vector_end(&steps); step++) {
             if (grammar->dotted_rules.items[*step].key == key &&
                 (combiner->live_dotted == NULL || bits_has(combiner->live_dotted, *step))) {
                 const uint32_t pair[] = {*first,

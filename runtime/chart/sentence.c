@@ -34,8 +34,7 @@ static const uint64_t *find_open_tokens(Combiner *combiner, const InputLattice *
     }
     const InputLattice words = look_up_tokens(combiner, tokens, NULL);
     const Chart *chart = chart_of_entries(combiner, &words);
-    for (const Item *item = chart->items.items; item < chart->items.items + chart->items.count;
-         item++) {
+    for (const Item *item = chart->items.items; item != vector_end(&chart->items); item++) {
         const NumberSlice spans = extent_spans(chart, &item->extent);
         const uint32_t position = words.positions[spans.items[0]];
         if (is_whole_word(chart, item, &words) && words.positions[spans.items[1]] == position + 1) {
@@ -50,8 +49,7 @@ static void check_dependency(MappedLattice *entries, const NumberSlice *paths) {
     const Types *types = entries->heap.types;
     Numbers offered = {0};
     for (uint32_t side = 2; side-- > 0;) {
-        for (MappedItem *item = entries->items.items;
-             item < entries->items.items + entries->items.count; item++) {
+        for (MappedItem *item = entries->items.items; item != vector_end(&entries->items); item++) {
             const Heap entry = snapshot_view(types, item->snapshot);
             const Cell value = item->is_removed ? NONE : heap_peek(&entry, 0, paths[side]);
             if (value != NONE && side == 1 && !numbers_contain(&offered, value)) {
@@ -78,8 +76,7 @@ static void filter_entries(Chart *chart, const InputLattice *words) {
     for (VertexId vertex = 0; vertex < count; vertex++) {
         vector_push(chart->arena, &mapped.places, vertex);
     }
-    for (const Item *item = entries->items.items;
-         item < entries->items.items + entries->items.count; item++) {
+    for (const Item *item = entries->items.items; item != vector_end(&entries->items); item++) {
         const State *state = &combiner->memo->states.items[item->group->state];
         if (item->group->is_passive && is_lexical_key(grammar, state->key) &&
             state->term >= grammar->keys.count &&

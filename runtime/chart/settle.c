@@ -208,12 +208,10 @@ static bool settle_pending(Settlement *settlement, const Pending *pending) {
     case PENDING_APPEND:
         settle_append(settlement, pending);
         break;
-    case PENDING_IDIOM:
-        break; /* these are settled together */
-    case PENDING_CONSTANT:
-        break; /* it waits for the snapshot */
-    case PENDING_INDEX:
-        break; /* found again, if it is still hidden */
+    case PENDING_IDIOM:    /* these are settled together */
+    case PENDING_CONSTANT: /* it waits for the snapshot */
+    case PENDING_INDEX:    /* it is found again, if it is still hidden */
+        break;
     }
     return true;
 }

@@ -58,6 +58,7 @@ static NodeId add_node(Speller *speller, NodeId model) {
 static void add_words(Speller *speller, Edge edge, NodeId model, Slice words) {
     Context *context = speller->forest->context;
     const char *space = memchr(words.start, ' ', words.length);
+    assert(edge.tail_count == 0);
     if (space == NULL) {
         edge.yield = make_token(YIELD_WORD, symbol_intern(context, words.start, words.length));
         forest_add_edge(&speller->builder, edge, NULL);
@@ -91,6 +92,7 @@ static void add_leaf(Speller *speller, const Edge *original, NodeId head, Symbol
             : whole != NO_SYMBOL             ? whole
                                              : leaf->word;
     if (is_affix_word(&grammar->spelling, leaf->word)) {
+        assert(edge.tail_count == 0);
         edge.yield = CONCATENATION;
         forest_add_edge(&speller->builder, edge, NULL);
     } else if (leaf->surface == NO_SYMBOL ||
@@ -224,6 +226,7 @@ Forest *forest_spelt(Arena *arena, Analysis *analysis, const Forest *forest) {
                        .copies = {.arena = scratch}};
     speller.first_forms = memset(arena_array(scratch, uint32_t, forest->node_count), 0xFF,
                                  forest->node_count * sizeof(uint32_t));
+    vector_reserve(scratch, &speller.forms, 1);
     for (NodeId node = 0; node < forest->node_count; node++) {
         add_node(&speller, node);
     }

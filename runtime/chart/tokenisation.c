@@ -171,7 +171,7 @@ static Tokenisation split_words(Splitter splitter, const Term *words) {
  * spellings in one chart, so an open class takes it only if the grammar has neither.
  */
 static void add_uncapitalised(Splitter splitter, TextTokens *tokens) {
-    for (TextToken *token = tokens->items; token < tokens->items + tokens->count; token++) {
+    for (TextToken *token = tokens->items; token != vector_end(tokens); token++) {
         const Slice typed = symbol_slice(splitter.context, token->word);
         if (mark_length(typed) == typed.length) {
             continue;

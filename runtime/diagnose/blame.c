@@ -100,8 +100,7 @@ static void note_node(Inquiry *inquiry, const RuleTree *tree, const RuleNode *no
     for (uint32_t i = 0; i < values.count; i++) {
         const Trait value = values.items[i];
         note(inquiry, traits, value);
-        for (const Trait *later = &values.items[i + 1]; later < values.items + values.count;
-             later++) {
+        for (const Trait *later = &values.items[i + 1]; later != vector_end(&values); later++) {
             if (later->path[0] == value.path[0] && later->path[1] == value.path[1] &&
                 later->other != value.other) {
                 note(inquiry, traits,

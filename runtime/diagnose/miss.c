@@ -276,7 +276,7 @@ static const Rule *find_nearest_rule(Arena *arena, const Analysis *analysis) {
     uint32_t best = 0;
     /* With one key, the names of the pieces say nothing of the rules that take them. */
     for (const CompiledRule *rule = grammar->rules.items + GOAL_RULE + 1;
-         !grammar->has_one_key && rule < grammar->rules.items + grammar->rules.count; rule++) {
+         !grammar->has_one_key && rule != vector_end(&grammar->rules); rule++) {
         uint32_t rating = rule->key == grammar->dotted_rules.items[DOTTED_GOAL].key;
         for (const DottedRule *dotted = &grammar->dotted_rules.items[rule->last_dotted];
              dotted->parent != NONE; dotted = &grammar->dotted_rules.items[dotted->parent]) {
@@ -293,8 +293,8 @@ static const Rule *find_nearest_entry(const CompiledGrammar *grammar, const Cont
                                       Symbol word) {
     Suggester suggester = suggester_start(symbol_slice(context, word));
     const Rule *nearest = NULL;
-    for (const CompiledRule *rule = grammar->rules.items;
-         rule < grammar->rules.items + grammar->rules.count; rule++) {
+    for (const CompiledRule *rule = grammar->rules.items; rule != vector_end(&grammar->rules);
+         rule++) {
         if (rule->first_word != NO_SYMBOL && !is_affix_word(&grammar->spelling, rule->first_word)) {
             const Slice spelling = symbol_slice(context, rule->first_word);
             suggester_offer(&suggester, spelling);

@@ -194,7 +194,7 @@ RuleTree *rule_tree_create(Arena *arena, const Analysis *analysis, Derivation de
     add_nodes(tree, analysis, derivation);
     Replay *replay = replay_derivation(arena, analysis, derivation, &tree->lenience);
     tree->heap = &replay->matcher.heap;
-    for (RuleNode *node = tree->nodes.items; node < tree->nodes.items + tree->nodes.count; node++) {
+    for (RuleNode *node = tree->nodes.items; node != vector_end(&tree->nodes); node++) {
         node->mother = replay->edges[node->position].mother;
         node->test = replay->edges[node->position].test;
     }

@@ -127,7 +127,7 @@ const Boundaries *boundaries_create(Arena *arena, Arena *scratch, const Compiled
     Pairs begins = {0};
     Pairs follows = {0};
     Pairs ends = {0};
-    for (const Row *row = survey.rows.items; row < survey.rows.items + survey.rows.count; row++) {
+    for (const Row *row = survey.rows.items; row != vector_end(&survey.rows); row++) {
         const PieceId *parts = survey.parts.items + row->first;
         for (uint32_t i = 0; i < row->count && (i == 0 || bits_has(empty, parts[i - 1])); i++) {
             vector_push(scratch, &begins, (Pair){parts[i], row->whole});

@@ -99,8 +99,11 @@ static bool read_template(MappingReader *reader, uint32_t target) {
         const char *end = opening == NULL ? at + strlen(at)
                           : opening > at  ? opening
                                           : strchr(at, '}');
-        TemplatePiece piece = {target, NONE, .text = {at, end == NULL ? 0 : (size_t)(end - at)}};
-        if (opening == at && (end == NULL || !read_reference(reader, at + 2, end++, &piece))) {
+        if (end == NULL) {
+            return false;
+        }
+        TemplatePiece piece = {target, NONE, .text = {at, (size_t)(end - at)}};
+        if (opening == at && !read_reference(reader, at + 2, end++, &piece)) {
             return false;
         }
         vector_push(reader->arena, &reader->rule.pieces, piece);

@@ -201,7 +201,7 @@ void list_predicate_symbols(Arena *arena, const CompiledGrammar *grammar, const 
 void build_indexes(CompiledGrammar *grammar, Arena *arena, Arena *scratch);
 
 /* In survey.c. The twin gets the same. */
-void choose_quick_check(CompiledGrammar *grammar, Arena *arena, Arena *scratch);
+void choose_quick_check(CompiledGrammar *whole, Arena *arena, Arena *scratch);
 
 /* In rehearsal.c. */
 void learn_type_tests(const CompiledGrammar *grammar, Arena *arena);

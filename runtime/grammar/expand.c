@@ -269,7 +269,7 @@ static Symbols common_head_features(const Expander *expander, const Term *mother
     const Ancestry above = ancestry_of(expander, mother);
     const Ancestry below = ancestry_of(expander, head);
     Symbols common = {0};
-    for (const Symbol *name = all->items; name < all->items + all->count; name++) {
+    for (const Symbol *name = all->items; name != vector_end(all); name++) {
         numbers_append(expander->arena, &common, name,
                        (!above.is_declared || numbers_contain(&above.features, *name)) &&
                            (!below.is_declared || numbers_contain(&below.features, *name)));

@@ -13,11 +13,11 @@ typedef struct {
     MappedLattice *lattice;
     Heap *heap;
     const MappingRule *rule;
-    Address roots; /* of the rule on the heap; NONE until some item needs them */
+    Address roots;                /* of the rule on the heap; NONE until some item needs them */
     uint32_t chosen[MOST_MAPPED]; /* the lattice's item for each of the rule's */
     Pair spans[LATTICE_END + 1];
     VECTOR(RegexMatch) matches; /* by pattern */
-    Interner applied;    /* the choices with which the rule has applied */
+    Interner applied;           /* the choices with which the rule has applied */
     uint32_t most_items;
     uint64_t steps;
 } Mapper;
@@ -62,9 +62,11 @@ static bool are_placed(const Mapper *mapper, uint32_t count) {
         const Pair left = mapper->spans[test->left];
         const Pair right = mapper->spans[test->right];
         const bool holds = test->placement == PLACED_JUST_BEFORE ? left.value == right.key
-: test->placement == PLACED_BEFORE ? place_of(mapper, left.value) <= place_of(mapper, right.key)
-: place_of(mapper, left.key) <= place_of(mapper, right.key) && place_of(mapper, right.value) <= place_of(mapper, left.value);
-if (!holds) {
+                           : test->placement == PLACED_BEFORE
+                               ? place_of(mapper, left.value) <= place_of(mapper, right.key)
+                               : place_of(mapper, left.key) <= place_of(mapper, right.key) &&
+                                     place_of(mapper, right.value) <= place_of(mapper, left.value);
+        if (!holds) {
             return false;
         }
     }
@@ -77,7 +79,7 @@ static bool may_match(Mapper *mapper, uint32_t number, NumberSlice snapshot) {
     const Types *types = mapper->heap->types;
     Context *context = arena_context(mapper->heap->arena);
     const Heap item = snapshot_view(types, snapshot);
-    for (const PatternTest *test = rule->tests.items; test < rule->tests.items + rule->tests.count; test++) {
+    for (const PatternTest *test = rule->tests.items; test != vector_end(&rule->tests); test++) {
         if (test->item != number) {
             continue;
         }
@@ -87,7 +89,8 @@ static bool may_match(Mapper *mapper, uint32_t number, NumberSlice snapshot) {
         match->next = 0;
         if (cell_tag(value) != CELL_ATOM || cell_type(types, value) != types->string ||
             !regex_next(rule->patterns.items[test->pattern].regex,
-                        symbol_slice(context, string_text(context, types, cell_payload(value))), match)) {
+                        symbol_slice(context, string_text(context, types, cell_payload(value))),
+                        match)) {
             return false;
         }
     }
@@ -102,7 +105,8 @@ static bool fill_templates(Mapper *mapper) {
     Text text = {.arena = heap->arena};
     for (uint32_t i = 0; i < rule->pieces.count; i++) {
         const TemplatePiece *piece = &rule->pieces.items[i];
-        const RegexMatch *match = piece->pattern == NONE ? NULL : &mapper->matches.items[piece->pattern];
+        const RegexMatch *match =
+            piece->pattern == NONE ? NULL : &mapper->matches.items[piece->pattern];
         Slice rest = match == NULL                 ? piece->text
                      : piece->group < match->count ? match->groups[piece->group]
                                                    : (Slice){0};
@@ -160,16 +164,20 @@ static bool add_output(Mapper *mapper, uint32_t number) {
     MappedLattice *lattice = mapper->lattice;
     Heap *heap = mapper->heap;
     const Pair span = mapper->spans[number];
-    if (span.key == NONE || span.value == NONE || !(place_of(mapper, span.key) < place_of(mapper, span.value))) {
+    if (span.key == NONE || span.value == NONE ||
+        !(place_of(mapper, span.key) < place_of(mapper, span.value))) {
         fail(arena_context(heap->arena), FAILURE_ERROR, mapper->rule->location,
              "the positions of this rule do not say where its output %u stands",
              number - mapper->rule->first_output + 1);
     }
-    const NumberSlice snapshot = keep_snapshot(heap->arena, heap, &(Numbers){&(Address){mapper->roots + number}, 1, 1});
+    const NumberSlice snapshot =
+        keep_snapshot(heap->arena, heap, &(Numbers){&(Address){mapper->roots + number}, 1, 1});
     for (uint32_t i = 0; i < lattice->items.count; i++) {
         MappedItem *old = &lattice->items.items[i];
-        if (old->from == span.key && old->to == span.value && old->snapshot.count == snapshot.count &&
-            (!old->is_removed || slice_contains((NumberSlice){mapper->chosen, mapper->rule->first_context}, i)) &&
+        if (old->from == span.key && old->to == span.value &&
+            old->snapshot.count == snapshot.count &&
+            (!old->is_removed ||
+             slice_contains((NumberSlice){mapper->chosen, mapper->rule->first_context}, i)) &&
             memcmp(old->snapshot.items, snapshot.items, snapshot.count * sizeof(Cell)) == 0) {
             old->is_removed = false;
             return false;
@@ -201,7 +209,8 @@ static bool apply_rule(Mapper *mapper) {
     }
     if (lattice->items.count > mapper->most_items) {
         fail(arena_context(heap->arena), FAILURE_LIMIT, rule->location,
-             "this rule has made more than %u tokens; it may match its own output", mapper->most_items);
+             "this rule has made more than %u tokens; it may match its own output",
+             mapper->most_items);
     }
     return has_changed;
 }
@@ -223,12 +232,14 @@ static bool choose_items(Mapper *mapper, uint32_t count) {
     }
     Heap *heap = mapper->heap;
     bool has_applied = false;
-    spend_steps(arena_context(heap->arena), &mapper->steps, 5 * (uint64_t)mapper->lattice->items.count);
+    spend_steps(arena_context(heap->arena), &mapper->steps,
+                5 * (uint64_t)mapper->lattice->items.count);
     for (uint32_t i = 0; i < mapper->lattice->items.count; i++) {
         const MappedItem item = mapper->lattice->items.items[i];
         mapper->chosen[count] = i;
         mapper->spans[count] = (Pair){item.from, item.to};
-        if (!is_free(mapper, i, count) || !are_placed(mapper, count + 1) || !may_match(mapper, count, item.snapshot)) {
+        if (!is_free(mapper, i, count) || !are_placed(mapper, count + 1) ||
+            !may_match(mapper, count, item.snapshot)) {
             continue;
         }
         if (mapper->roots == NONE) {
@@ -250,12 +261,14 @@ static uint32_t find_rule(Context *context, const MappingRules *rules, const Map
             return i;
         }
     }
-    fail(context, FAILURE_ERROR, from->location, "there is no rule '%s' to jump to", symbol_text(context, from->jump));
+    fail(context, FAILURE_ERROR, from->location, "there is no rule '%s' to jump to",
+         symbol_text(context, from->jump));
 }
 
 void map_lattice(MappedLattice *lattice, const MappingRules *rules) {
     Arena *arena = lattice->heap.arena;
-    Mapper mapper = {lattice, &lattice->heap, .most_items = ITEMS_PER_ITEM * (lattice->items.count + 1)};
+    Mapper mapper = {lattice, &lattice->heap,
+                     .most_items = ITEMS_PER_ITEM * (lattice->items.count + 1)};
     mapper.spans[LATTICE_END] = (Pair){lattice->end, lattice->end};
     for (uint32_t next = 0; next < rules->count;) {
         mapper.rule = &rules->items[next++];
@@ -276,19 +289,24 @@ static NumberSlice word_structure(Heap *heap, const ChartMapping *mapping, Slice
     Context *context = arena_context(heap->arena);
     heap_clear(heap);
     Address root = heap_add_variable(heap);
-    const Symbol text = string_symbol(context, heap->types, symbol_intern(context, word.start, word.length));
-    const Address rest = put_first(heap, heap_require_path(heap, root, mapping->word), heap_add(heap, make_cell(CELL_ATOM, text)));
+    const Symbol text =
+        string_symbol(context, heap->types, symbol_intern(context, word.start, word.length));
+    const Address rest = put_first(heap, heap_require_path(heap, root, mapping->word),
+                                   heap_add(heap, make_cell(CELL_ATOM, text)));
     if (rest == NONE || !heap_unify(heap, rest, heap_add_type(heap, mapping->null))) {
-        fail(context, FAILURE_ERROR, mapping->word_rules.items->location, "the path for words cannot hold a list of strings");
+        fail(context, FAILURE_ERROR, mapping->word_rules.items->location,
+             "the path for words cannot hold a list of strings");
     }
     return keep_snapshot(heap->arena, heap, &(Numbers){&root, 1, 1});
 }
 
 Slice map_words(Arena *arena, const ChartMapping *mapping, Slice words) {
-    MappedLattice lattice = {.heap = heap_create(arena, &mapping->store->choices, mapping->store->types)};
+    MappedLattice lattice = {
+        .heap = heap_create(arena, &mapping->store->choices, mapping->store->types)};
     vector_push(arena, &lattice.places, 0);
     for (Slice word; slice_next_word(&words, &word); lattice.end++) {
-        const MappedItem item = {lattice.end, lattice.end + 1, word_structure(&lattice.heap, mapping, word), false};
+        const MappedItem item = {lattice.end, lattice.end + 1,
+                                 word_structure(&lattice.heap, mapping, word), false};
         vector_push(arena, &lattice.items, item);
         vector_push(arena, &lattice.places, item.to);
     }
@@ -305,7 +323,9 @@ Slice map_words(Arena *arena, const ChartMapping *mapping, Slice words) {
         Heap *heap = &lattice.heap;
         Numbers strings = {0};
         if (!item->is_removed) {
-            list_typed_elements(heap, heap_find_path(heap, snapshot_load(heap, item->snapshot), mapping->word), &strings);
+            list_typed_elements(
+                heap, heap_find_path(heap, snapshot_load(heap, item->snapshot), mapping->word),
+                &strings);
         }
         for (uint32_t j = 0; j < strings.count; j++) {
             text_add(&text, text.count > 0 ? " " : "");

@@ -121,8 +121,7 @@ static void order_affixes(const LexicalLevel *level) {
     Pairs unspelt = {0}; /* from a mother's key to the daughter's, by rules without an affix */
     Pairs makers = {0};
     Numbers *wanted = arena_array(level->scratch, Numbers, spelling->affixes.count);
-    for (const FlatRule *rule = level->rules->items;
-         rule < level->rules->items + level->rules->count; rule++) {
+    for (const FlatRule *rule = level->rules->items; rule != vector_end(level->rules); rule++) {
         if (!rule->declaration->is_lexical) {
             continue;
         }

@@ -38,9 +38,8 @@ Packing *packing_create(Arena *arena, const Types *types, const Settings *settin
 /* Adds to the features that are left out. */
 void restrict_feature(Arena *arena, Packing *packing, const Types *types, Symbol feature);
 
-/* `asked` has each daughter's type with its outermost features: NONE for none, NO_SYMBOL for all.
- */
-void find_root_classes(Arena *arena, Packing *packing, const Types *types, const Pairs *asked);
+/* Each pair is a daughter's type and an outermost feature: NONE for none, NO_SYMBOL for all. */
+void find_root_classes(Arena *arena, Packing *packing, const Types *types, const Pairs *pairs);
 
 /* The category with the type of its root class. The old one stays as it is. */
 Address generalise_root(Heap *heap, const Packing *packing, Address category);

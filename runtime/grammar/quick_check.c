@@ -64,6 +64,7 @@ static void survey_parts(PathSurvey *survey, const Heap *heap, Address term, uin
     const Address header = heap_resolve(heap, term);
     const Cell shape = heap->cells.items[header];
     const bool is_node = cell_tag(shape) == CELL_NODE;
+    assert(!is_node || survey->types != NULL);
     if (!is_structure(shape) || length >= (is_node ? LONGEST_TYPED_PATH : LONGEST_PATH) ||
         (!is_node && heap_is_formula(heap, header))) {
         return;

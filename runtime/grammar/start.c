@@ -110,7 +110,7 @@ static const Term *with_first_arity(Arena *arena, const FlatRules *rules, const 
 
 static void check_refusals(Arena *arena, const FlatRules *rules, Symbol start) {
     const uint64_t *reached = NULL;
-    for (const FlatRule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+    for (const FlatRule *rule = rules->items; rule != vector_end(rules); rule++) {
         if (rule->declaration->refusal != NULL) {
             reached = reached != NULL ? reached : find_reachable(arena, rules, start);
             if (bits_has(reached, term_name(rule->mother))) {

@@ -235,8 +235,7 @@ const Symbol *tag_tokens(Arena *arena, const Tagger *tagger, const TextTokens *t
             list_emissions(arena, tagger, tokens->items[position].word, position == 0);
         const uint32_t end = steps.count;
         spend_work(arena_context(arena), (uint64_t)emissions.count * (end - first));
-        for (const Emission *next = emissions.items; next < emissions.items + emissions.count;
-             next++) {
+        for (const Emission *next = emissions.items; next != vector_end(&emissions); next++) {
             for (uint32_t i = first; i < end; i++) {
                 const TagStep from = steps.items[i];
                 const TagStep step = {from.own, next->tag, i,

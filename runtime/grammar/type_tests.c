@@ -259,8 +259,7 @@ static uint32_t keep_path(Arena *arena, TypeTests *tests, const FailureLog *log,
 void type_tests_learn(Arena *arena, TypeTests *tests, FailureLog *log, uint32_t most) {
     const Index candidates = index_build(log->arena, &log->catches, log->failure_count);
     uint32_t *counts = arena_array(log->arena, uint32_t, log->candidates.count + 1);
-    for (Pair *catch = log->catches.items; catch < log->catches.items + log->catches.count;
-         catch ++) {
+    for (Pair *catch = log->catches.items; catch != vector_end(&log->catches); catch ++) {
         counts[catch->value]++;
         *catch = (Pair){catch->value, catch->key};
     }

@@ -162,6 +162,7 @@ CompiledGrammar *image_load(Image *image, Grammar *grammar) {
         return NULL;
     }
     CompiledGrammar *compiled = image->header->compiled;
+    assert(compiled != NULL);
     Shelf *memos = shelf_create(arena);
     for (CompiledGrammar *own = compiled; own != NULL; own = own->restricted) {
         own->source = grammar;

@@ -207,8 +207,7 @@ static void add_terms(Arena *arena, Interner *set, Numbers *key, const Term *con
 static Numbers number_declarations(Arena *arena, Interner *set, const Grammar *grammar,
                                    const FlatGrammar *flat) {
     Numbers all = {0};
-    for (const FlatRule *rule = flat->rules.items; rule < flat->rules.items + flat->rules.count;
-         rule++) {
+    for (const FlatRule *rule = flat->rules.items; rule != vector_end(&flat->rules); rule++) {
         Numbers key = {0};
         vector_push(arena, &key,
                     rule->declaration->is_lexical ? rule->declaration->name

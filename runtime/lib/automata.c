@@ -103,8 +103,7 @@ static Value parts_of(const Call *call) {
     const Value parts = map_value(vm);
     const Value arcs = list_value(vm);
     const Value finals = map_value(vm);
-    for (const Arc *arc = automaton->arcs.items;
-         arc < automaton->arcs.items + automaton->arcs.count; arc++) {
+    for (const Arc *arc = automaton->arcs.items; arc != vector_end(&automaton->arcs); arc++) {
         const Value row = list_value(vm);
         list_push(vm, row.list, state_value(vm, automaton, arc->from));
         list_push(vm, row.list,

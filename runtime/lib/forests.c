@@ -231,7 +231,7 @@ static Value list_obstacles(const Call *call, bool as_messages) {
         analysis_of(forest) != NULL ? find_obstacles(scratch, analysis_of(forest)) : (Obstacles){0};
     const Value list = list_value(vm);
     for (const Obstacle *obstacle = obstacles.items;
-         obstacles.count > 0 && obstacle < obstacles.items + obstacles.count; obstacle++) {
+         obstacles.count > 0 && obstacle != vector_end(&obstacles); obstacle++) {
         if (as_messages) {
             list_push(vm, list.list, string_value(vm, slice_of(obstacle->message)));
         } else if (obstacle->is_unknown) {

@@ -198,8 +198,8 @@ static Value names_of(const Call *call) {
     for (uint32_t key = KEY_ANY + 1; key < grammar->first_helper_key; key++) {
         list_push(vm, categories.list, symbol_value(vm, grammar->keys.items[key]));
     }
-    for (const CompiledRule *rule = grammar->rules.items;
-         rule < grammar->rules.items + grammar->rules.count; rule++) {
+    for (const CompiledRule *rule = grammar->rules.items; rule != vector_end(&grammar->rules);
+         rule++) {
         const Term *bag =
             rule->predicates != NULL ? rule->predicates : &(Term){TERM_BAG, 0, NO_SYMBOL, 1};
         for_each_child (predicate, bag) {

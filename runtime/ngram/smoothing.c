@@ -329,8 +329,7 @@ static void fit_interpolation(Trainer *trainer, const Corpus *corpus) {
 
 static void take_logs(NgramModel *model) {
     model->grams.items[model->start].logprob = 0;
-    for (Gram *gram = model->grams.items + 1; gram < model->grams.items + model->grams.count;
-         gram++) {
+    for (Gram *gram = model->grams.items + 1; gram != vector_end(&model->grams); gram++) {
         /* C libraries round log10f differently, and a model must be the same everywhere. */
         gram->logprob = fminf((float)log10((double)gram->logprob), 0);
         gram->backoff = gram->extends_right ? (float)log10((double)gram->backoff) : 0;

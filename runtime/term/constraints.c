@@ -18,6 +18,7 @@ typedef struct Expansion {
 
 static void report_cycle(Expansion *expansion, TypeId needed) {
     Context *context = arena_context(expansion->scratch);
+    assert(expansion->open.count > 0);
     Type *user = &expansion->types->items[vector_last(&expansion->open)];
     if (!user->is_faulty) {
         diagnose(context, type_location(user),

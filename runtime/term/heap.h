@@ -326,7 +326,7 @@ bool unify_typed(Heap *heap, Address left, Address right);
 Address heap_add_node(Heap *heap, TypeId type);
 
 /* Adds what a type stands for, with its features if it has any. */
-Address heap_add_type(Heap *heap, TypeId type);
+Address heap_add_type(Heap *heap, TypeId number);
 
 /* The address of a feature's value, or NONE. The first narrows the type to one that has it. */
 Address heap_require_feature(Heap *heap, Address address, Symbol feature);

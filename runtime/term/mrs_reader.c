@@ -65,7 +65,7 @@ static Symbol read_name(MrsReader *reader, const char *ends, int (*change)(int),
     }
     char *name = arena_string(reader->arena, word.start, word.length);
     for (size_t i = 0; change != NULL && i < word.length; i++) {
-        name[i] = (unsigned char)name[i] < 0x80 ? (char)change(name[i]) : name[i];
+        name[i] = (char)((unsigned char)name[i] < 0x80 ? change(name[i]) : name[i]);
     }
     const Symbol symbol = intern_normal(reader, (Slice){name, word.length});
     advance(reader, word.length);

@@ -281,7 +281,7 @@ void program_disassemble(Text *text, const ProgramStore *store, uint32_t program
 #undef X
     };
     const NumberSlice words = interned_numbers(&store->programs, program);
-    for (const uint32_t *code = words.items; code < words.items + words.count;
+    for (const uint32_t *code = words.items; code < vector_end(&words);
          code = next_instruction(code)) {
         text_format(text, "    %s", names[opcode_of(*code)]);
         print_operands(text, store, code);

@@ -138,7 +138,7 @@ const char *advise_on_feature(Arena *arena, const Types *types, Symbol typed);
 /* The steps of `types_create`. The first fills in all but the features, leaves and constraints. */
 void types_order(Arena *arena, Types *types, const TypeDeclarations *declarations);
 void types_add_features(Arena *arena, Types *types);
-void type_expand(struct Expansion *expansion, TypeId type);
+void type_expand(struct Expansion *expansion, TypeId number);
 
 /* In type_features.c. Gives the declarers of one feature a common parent that introduces it. */
 TypeDeclarations with_feature_owners(Arena *arena, const TypeDeclarations *declarations);

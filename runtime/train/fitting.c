@@ -31,8 +31,7 @@ static uint64_t *find_frequent(Arena *arena, const Fitting *fitting) {
     Pair *seen = arena_array(arena, Pair, feature_count(fitting)); /* the last case, and how many */
     for (uint32_t i = 0; i < fitting->cases.count; i++) {
         const Case *own = case_at(fitting, i);
-        for (const Part *part = own->parts.items; part != own->parts.items + own->parts.count;
-             part++) {
+        for (const Part *part = own->parts.items; part != vector_end(&own->parts); part++) {
             for (uint32_t j = 0; j < part->vectors->values.count; j++) {
                 const uint32_t feature = part->vectors->values.items[j].feature;
                 seen[feature] = (Pair){i + 1, seen[feature].value + (seen[feature].key != i + 1)};
@@ -170,7 +169,7 @@ typedef struct {
 /* The best rival, and the best of the parts of highest quality. Among equals a worse rival wins. */
 static void find_answers(const Case *own, const double *weights, Arena *scratch, Answer *chosen,
                          Answer *right) {
-    for (const Part *part = own->parts.items; part != own->parts.items + own->parts.count; part++) {
+    for (const Part *part = own->parts.items; part != vector_end(&own->parts); part++) {
         Answer answer = {part, NULL, 0};
         answer.score = find_best(part, weights, scratch, &answer.uses);
         if (part->is_rival &&
@@ -190,7 +189,7 @@ double chosen_quality(const Case *own, const double *weights) {
     double best = -INFINITY;
     double sum = 0;
     uint32_t equals = 0;
-    for (const Part *part = own->parts.items; part != own->parts.items + own->parts.count; part++) {
+    for (const Part *part = own->parts.items; part != vector_end(&own->parts); part++) {
         double *uses = NULL;
         const double score = find_best(part, weights, scratch, &uses);
         sum = score > best ? part->quality : score == best ? sum + part->quality : sum;

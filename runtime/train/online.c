@@ -20,7 +20,7 @@ OnlineLearner *learner_create(Arena *arena) {
 
 /* Leaves the gradient 0 again. */
 static void descend(OnlineLearner *learner, const Case *own, double *gradient) {
-    for (const Part *part = own->parts.items; part != own->parts.items + own->parts.count; part++) {
+    for (const Part *part = own->parts.items; part != vector_end(&own->parts); part++) {
         for (uint32_t i = 0; i < part->vectors->values.count; i++) {
             const FeatureId feature = part->vectors->values.items[i].feature;
             const double slope = gradient[feature];

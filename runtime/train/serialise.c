@@ -89,8 +89,7 @@ void training_unpack(TrainingSet *set, Slice bytes, uint32_t known_features) {
     for (const Case *own = cases; own < cases + count; own++) {
         for (uint32_t i = 0; i < own->parts.count; i++) {
             const FeatureValues *values = &own->parts.items[i].vectors->values;
-            for (FeatureValue *value = values->items; value < values->items + values->count;
-                 value++) {
+            for (FeatureValue *value = values->items; value != vector_end(values); value++) {
                 value->feature = value->feature < known_features
                                      ? value->feature
                                      : renumbered.items[value->feature - known_features];
