@@ -26,7 +26,7 @@ static void run_seeds(void *data) {
     Run *run = data;
     Trial *trial = &run->trial;
     const char *factor = getenv("VLOT_TRIALS");
-    const long seeds = run->property->seeds * (factor == NULL ? 1 : strtol(factor, NULL, 10));
+    const double seeds = run->property->seeds * (factor == NULL ? 1 : strtod(factor, NULL));
     set_up(run);
     for (trial->seed = 0; trial->seed < seeds; trial->seed++) {
         trial->arena = arena_open(trial->context);
