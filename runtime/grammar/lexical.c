@@ -217,10 +217,8 @@ void index_stems(CompiledGrammar *grammar, Arena *arena, Arena *scratch) {
         if (small != word) {
             vector_push(scratch, &variants, (Pair){small, word});
         }
-        /* An entry that ends in a space matches no token, so a grammar can only generate it. */
-        const bool has_parts =
-            strchr(rest.start, ' ') != NULL && rest.start[rest.length - 1] != ' ';
-        for (Slice part; has_parts && slice_next_word(&rest, &part);) {
+        for (Slice part;
+             strchr(symbol_text(context, small), ' ') != NULL && slice_next_word(&rest, &part);) {
             vector_push(scratch, &parts,
                         (Pair){symbol_intern(context, part.start, part.length), word});
         }
