@@ -80,7 +80,8 @@ static void cover_rules(Invocation *invocation, Language *language, Text *text) 
     const CoveringSet set = find_covering_set(text->arena, language, length_option(invocation));
     for (uint32_t i = 0; i < set.sentences.count; i++) {
         if (has_option(invocation, OPTION_JSON)) {
-            print_json(invocation, covering_value(invocation->vm, &language->grammar->text, &set.sentences.items[i]));
+            print_json(invocation, covering_value(invocation->vm, &language->grammar->text,
+                                                  &set.sentences.items[i]));
         } else {
             print_sentence(invocation, language, text, set.sentences.items[i].sentence);
         }

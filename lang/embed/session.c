@@ -72,20 +72,9 @@ static Value is_unfinished(const Call *call) {
     return boolean_value(is_active(call->vm->context, string_argument(call, 0)));
 }
 
-static Value library_text(const Call *call) {
-    for (const EmbeddedFile *file = embedded_files; file->name != NULL; file++) {
-        if (slice_equals(string_argument(call, 0), file->name)) {
-            return string_value(call->vm, slice_of((const char *)file->text));
-        }
-    }
-    return NIL;
-}
-
 static const BuiltinDefinition definitions[] = {
     {"session_declares(text)", declares, "Whether the text belongs inside a grammar.", UNCONFINED},
     {"session_is_unfinished(text)", is_unfinished, "Whether the text needs more lines.",
-     UNCONFINED},
-    {"session_library_text(name)", library_text, "The source of a file in the library, or nil.",
      UNCONFINED},
     {"session_evaluate(text, declares?, lines_before?)", evaluate,
      "Runs text in the session, or inside its grammar.", PRIVILEGED},

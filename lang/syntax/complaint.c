@@ -19,8 +19,9 @@ static const char *show_form(const Reader *reader, const Nest *block) {
     case TOKEN_LEXICAL:
         return "; a lexical rule is: lexical rule NAME: MOTHER -> DAUGHTER";
     case TOKEN_ENTRY:
-        return block->lacks_colon || (token.kind == TOKEN_NAME &&
-                                 slice_equals(symbol_slice(reader->context, token.symbol), "as"))
+        return block->lacks_colon ||
+                       (token.kind == TOKEN_NAME &&
+                        slice_equals(symbol_slice(reader->context, token.symbol), "as"))
                    ? "; an entry with a name is: \"words\" as NAME: CATEGORY"
                    : "";
     default:

@@ -143,22 +143,13 @@ function showMenu() {
   byId<HTMLButtonElement>("discard").disabled = !isOwn && !isChanged(id);
 }
 
-let opening = 0;
-
-async function open(wanted: string | null) {
-  const mine = ++opening;
+function open(wanted: string | null) {
   const isOwn = wanted !== null && store.ownIds().includes(wanted);
   const example = isOwn ? undefined : (examples.find((one) => one.id === wanted) ?? examples[0]);
   // New workers have nothing of the work before, so a grammar can read only its own files.
   results.cancel();
   results.client.stop();
   repl.reset();
-  if (example?.library && example.grammar === undefined) {
-    const found = await results.client.ask("source", { name: example.library }).catch(() => null);
-    if (mine !== opening) return;
-    if (!found) return tell("The engine could not be loaded.");
-    example.grammar = found.text;
-  }
   id = example?.id ?? (wanted as string);
   base = { ...store.blank };
   for (const field of store.fields) base[field] = example?.[field] ?? base[field];
@@ -188,7 +179,7 @@ function adopt(given: Work) {
     view: isView ? given.view : "parse",
   };
   const isSame = (other: Work) => store.fields.every((field) => other[field] === made[field]);
-  return open(store.ownIds().find((own) => isSame(store.read(own))) ?? store.add(made));
+  open(store.ownIds().find((own) => isSame(store.read(own))) ?? store.add(made));
 }
 
 async function openLink() {
@@ -196,7 +187,8 @@ async function openLink() {
   history.replaceState(null, "", location.href.split("#")[0]);
   const given = await fromLink(fragment).catch(() => null);
   tell(given ? "" : "This link is damaged, cut off or too large, so it was not opened.");
-  await (given ? adopt(given) : id || open(store.lastOpened()));
+  if (given) adopt(given);
+  else if (!id) open(store.lastOpened());
 }
 
 async function openFile(file: File) {

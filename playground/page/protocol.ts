@@ -81,7 +81,6 @@ export interface Jobs {
   chart: [{ kind: Kind; input: string }, Chart];
   check: [{ suite: string }, Report];
   shortest: [{ most: number }, { sentences: string[]; has_more: boolean }];
-  source: [{ name: string }, { text: string }];
   type: [{ text: string }, { is_unfinished?: boolean; has_ended?: boolean }];
   complete: [{ text: string }, { addition: string; choices: string[] }];
 }
@@ -114,7 +113,5 @@ export interface Work {
 export interface Example extends Partial<Work> {
   id: string;
   title: string;
-  /** The grammar's name in the engine's library, if its text comes from there. */
-  library?: string;
   showsChart?: boolean;
 }

@@ -1,4 +1,4 @@
-// The menu's examples. Their texts come from the manual, the examples and the engine's library.
+// The menu's examples. Their texts come from the manual and the examples.
 import { readFileSync } from "node:fs";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
@@ -35,13 +35,18 @@ const step = (number, title, advice, grammar, rest) => ({
 });
 const checked = { suite: shown("owls.txt")[0], generate: "cat(x), one(x), sleep(e, x), well(e)" };
 
-/** A grammar of the library, with its suite and a sentence of middle length from that. */
-function language(name, title) {
-  const suite = read(`examples/suites/${name}.txt`);
-  const good = suite.match(/^[\p{L}][^[{#\n]*/gmu).map((line) => line.trim());
-  const sentence = good.find((text) => text.split(" ").length === 5) ?? good[0];
+/** A script that adds a word to a grammar of the library, with that grammar's suite. */
+function language(name, title, addition, sentence) {
+  const grammar = `# The ${title} grammar that comes with vlot.
+# Try: type a sentence of your own, and paraphrase it.
+import "${name}"
+
+# A word that it lacks is guessed, unless you add it.
+${addition}
+`;
   const inputs = { parse: sentence, generate: sentence, translate: sentence };
-  return { id: name, title, name: `${name}.vlot`, library: name, suite, ...inputs };
+  const suite = read(`examples/suites/${name}.txt`);
+  return { id: name, title, name: `${name}.vlot`, grammar, suite, ...inputs };
 }
 
 export const examples = [
@@ -119,8 +124,21 @@ export const examples = [
     translate: "ich säge die Ente",
     view: "translate",
   },
-  language("dutch", "Dutch"),
-  language("english", "English"),
+  language(
+    "dutch",
+    "Dutch",
+    `import "dutch/tables"
+tables.add_nouns(dutch, "de", "s", "countable", "fatbike")`,
+    "Gisteren heeft de burgemeester de brug geopend.",
+  ),
+  language(
+    "english",
+    "English",
+    `extend english {
+  "wombat": thing_noun(?x) { wombat(?x) }
+}`,
+    "The farmer gave my sister a horse.",
+  ),
   {
     id: "types",
     title: "Types and spelling",

@@ -6,19 +6,20 @@
 #include <string.h>
 
 static const Topic *const topics[] = {
-    &core_topic,     &string_topic, &regex_topic,       &collection_topic, &maths_topic,       &file_topic,
-    &json_topic,     &term_topic,         &module_topic,     &declaration_topic, &variant_topic,
-    &rule_topic, &lexicon_topic, &structure_topic, &token_topic,     &forest_topic,       &reading_topic,    &chart_topic,       &foreign_topic,
-    &weighted_topic, &automaton_topic,    &product_topic,    &ngram_topic,       &sync_topic,
-    &ranking_topic,  &weight_table_topic, &learning_topic,   &tuning_topic,      &language_topic,
-    &check_topic,    &job_topic,          &isolation_topic,  &archive_topic,
+    &core_topic,         &string_topic,    &regex_topic,   &collection_topic, &maths_topic,
+    &file_topic,         &json_topic,      &term_topic,    &module_topic,     &declaration_topic,
+    &variant_topic,      &rule_topic,      &lexicon_topic, &structure_topic,  &token_topic,
+    &forest_topic,       &reading_topic,   &chart_topic,   &foreign_topic,    &weighted_topic,
+    &automaton_topic,    &product_topic,   &ngram_topic,   &sync_topic,       &ranking_topic,
+    &weight_table_topic, &learning_topic,  &tuning_topic,  &language_topic,   &check_topic,
+    &job_topic,          &isolation_topic, &archive_topic,
 };
 
 /* The modules that scripts are meant to import. The others only serve a command or the REPL. */
 static const char *const public_modules[] = {
-    "avm", "brackets", "charts",    "check", "compress", "conllu",    "corpus",  "dot",
-    "draw",     "fluency",   "fuse",  "grade",    "html",      "metrics", "paraphrase",
-    "ranking",  "semantics", "suite", "tune",     "watermark",
+    "avm",        "brackets", "charts",    "check", "compress", "conllu",    "corpus",
+    "dot",        "draw",     "fluency",   "fuse",  "grade",    "html",      "metrics",
+    "paraphrase", "ranking",  "semantics", "suite", "tune",     "watermark",
 };
 
 void library_open(Vm *vm) {

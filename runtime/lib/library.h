@@ -20,8 +20,8 @@ extern const Topic core_topic, string_topic, collection_topic, maths_topic, file
     term_topic, module_topic, declaration_topic, forest_topic, language_topic, check_topic,
     isolation_topic, job_topic, reading_topic, weighted_topic, product_topic, automaton_topic,
     ngram_topic, sync_topic, ranking_topic, weight_table_topic, learning_topic, tuning_topic,
-    chart_topic, foreign_topic, variant_topic, rule_topic, archive_topic, regex_topic, lexicon_topic,
-    structure_topic, token_topic;
+    chart_topic, foreign_topic, variant_topic, rule_topic, archive_topic, regex_topic,
+    lexicon_topic, structure_topic, token_topic;
 
 /* Writes the reference of the whole library, as Markdown. */
 void library_describe(Vm *vm, Text *text);

@@ -85,8 +85,10 @@ static Value spelling_of(Vm *vm, const Settings *settings, Symbol rule) {
     for_each_setting (setting, settings, SETTING_SPELL) {
         if (setting_part(setting, 0)->symbol == rule) {
             const Value change = map_value(vm);
-            map_set_field(vm, change.map, "stem", symbol_value(vm, setting_part(setting, 1)->symbol));
-            map_set_field(vm, change.map, "form", symbol_value(vm, setting_part(setting, 2)->symbol));
+            map_set_field(vm, change.map, "stem",
+                          symbol_value(vm, setting_part(setting, 1)->symbol));
+            map_set_field(vm, change.map, "form",
+                          symbol_value(vm, setting_part(setting, 2)->symbol));
             add_place(vm, change.map, setting->location);
             list_push(vm, changes.list, change);
         }
@@ -125,7 +127,8 @@ static void add_relatives(Vm *vm, Map *map, const Types *types, TypeId number) {
     const Type *type = &types->items[number];
     for (uint32_t i = 0; i < type->parents.count; i++) {
         const Type *parent = &types->items[type->parents.items[i]];
-        if (parent->name != NO_SYMBOL && (type_is_written(parent) || parent->declarations.count == 0)) {
+        if (parent->name != NO_SYMBOL &&
+            (type_is_written(parent) || parent->declarations.count == 0)) {
             list_push(vm, parents.list, symbol_value(vm, parent->name));
         }
     }

@@ -165,8 +165,8 @@ static void add_changed_structure(TermBuilder *builder, const Term *term, const 
             const uint32_t feature = term_open_like(builder, change);
             const Term *old = term_feature(term, change->symbol);
             /* A value with a name is a new one, and only bare brackets change a part. */
-            old != NULL && term_is_nameless(change + 1) ? add_overridden(builder, old, change + 1)
-                                                        : term_add(builder, change + 1);
+            old != NULL &&term_is_nameless(change + 1) ? add_overridden(builder, old, change + 1)
+                                                       : term_add(builder, change + 1);
             term_close(builder, feature);
         }
     }
@@ -188,7 +188,8 @@ static void add_overridden(TermBuilder *builder, const Term *term, const Term *c
     } else if (term->kind == TERM_BOTH || (term->kind == TERM_CHOICE && term->flags == 0)) {
         const uint32_t mark = term_open_like(builder, term);
         for_each_child (part, term) {
-            const bool stays = part->kind == TERM_VARIABLE && term->size > term_child_count(term) + 1;
+            const bool stays =
+                part->kind == TERM_VARIABLE && term->size > term_child_count(term) + 1;
             stays ? term_add(builder, part) : add_overridden(builder, part, changes);
         }
         term_close(builder, mark);
@@ -220,10 +221,14 @@ static const BuiltinDefinition definitions[] = {
     {"features(term)", features, "Its features, as a map.", PURE},
     {"structure(name, args?, features?)", structure, "A term with these parts.", PURE},
     {"override(term, changes)", override,
-     "The term with the name, arguments and features that `changes` gives in place of its own. A path, or a value in bare brackets, changes just that part.", PURE},
+     "The term with the name, arguments and features that `changes` gives in place of its own. A "
+     "path, or a value in bare brackets, changes just that part.",
+     PURE},
     {"read_term(text)", read_term, "The term that a string spells.", PURE},
     {"bag(predicates)", bag,
-     "A bag, from a list of predicates or a string such as `\"p(a), q(a)\"`; or an MRS, from its text or its members.", PURE},
+     "A bag, from a list of predicates or a string such as `\"p(a), q(a)\"`; or an MRS, from its "
+     "text or its members.",
+     PURE},
 };
 
 DEFINE_TOPIC(term_topic, "Terms and bags", definitions);

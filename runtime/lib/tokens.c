@@ -11,7 +11,9 @@ static Value tokens(const Call *call) {
     const CompiledGrammar *grammar = grammar_argument(call, 0);
     Arena *scratch = arena_open(vm->context);
     const TextTokens found =
-        list_tokenisations(scratch, grammar, words_of_value(vm, call->arguments[1])).items[0].tokens;
+        list_tokenisations(scratch, grammar, words_of_value(vm, call->arguments[1]))
+            .items[0]
+            .tokens;
     const Value list = list_value(vm);
     for (uint32_t i = 0; i < found.count; i++) {
         list_push(vm, list.list, symbol_value(vm, found.items[i].word));
@@ -83,13 +85,13 @@ static Value tokens_in(const Call *call) {
     const Slice shown = string_argument(call, 1);
     if (analysis != NULL &&
         (analysis->grammar->text.after.count > 0 || analysis->grammar->text.capitalises)) {
-        const TokenSearch search = {vm,    arena_open(vm->context), forest, analysis->grammar,
-                                    shown, found.list};
+        const TokenSearch search = {
+            vm, arena_open(vm->context), forest, analysis->grammar, shown, found.list};
         try_tokenisations(&search, words_of_value(vm, call->arguments[1]));
         KBest *k_best = found.list->count == 0 ? k_best_texts(search.arena, forest) : NULL;
         Derivation derivation;
-        for (uint32_t i = 0; k_best != NULL && i < SENTENCES_TRIED && k_best_next(k_best, &derivation);
-             i++) {
+        for (uint32_t i = 0;
+             k_best != NULL && i < SENTENCES_TRIED && k_best_next(k_best, &derivation); i++) {
             Symbols words = {0};
             derivation_words(search.arena, forest, derivation, &words);
             try_words(&search, &words);
@@ -102,7 +104,8 @@ static Value tokens_in(const Call *call) {
 
 static const BuiltinDefinition definitions[] = {
     {"tokens(grammar, text)", tokens,
-     "The words into which the grammar cuts a text, for example to train an n-gram model on.", PURE},
+     "The words into which the grammar cuts a text, for example to train an n-gram model on.",
+     PURE},
     {"tokens_in(forest, text)", tokens_in,
      "The rows of tokens that the forest may have for a sentence that is shown as this text. The "
      "last is the text itself.",

@@ -134,7 +134,9 @@ bool check_names(Describer *describer, const Term *term, Location location) {
         if (node->kind == TERM_FEATURE) {
             const TypeId introducer = feature_introducer(types, node->symbol);
             is_usable &= introducer != TOP_TYPE
-                             ? !types->items[introducer].is_faulty && check_declared(describer, node, location) && check_alternatives(describer, node, location)
+                             ? !types->items[introducer].is_faulty &&
+                                   check_declared(describer, node, location) &&
+                                   check_alternatives(describer, node, location)
                              : refuse_name(describer, location, node->symbol, true);
         } else if (node->kind == TERM_CONSTANT && node->flags != TERM_CLOSED) {
             is_usable &= !types->items[type_named(types, node->symbol)].is_faulty;
@@ -347,18 +349,21 @@ void report_clash(Describer *describer, Address subject, const Term *term, Locat
     const Symbol misplaced = find_misplaced(heap->types, term, sides[1]);
     if (misplaced != NO_SYMBOL && cell_tag(cells[1]) == CELL_TYPE) {
         const bool has_owner = type_is_written(&heap->types->items[sides[1]]);
-        diagnose(context, locate_name(context, location, misplaced),
-                 "%s%s has no feature '%s'%s%s%s", text_string(&place),
-                 describe_cell(heap, cells[0]), symbol_text(context, misplaced),
-                 has_owner ? ", which belongs to " : "",
-                 has_owner ? describe_cell(heap, cells[1]) : "", advise_on_path(heap, sides[0], misplaced));
+        diagnose(
+            context, locate_name(context, location, misplaced), "%s%s has no feature '%s'%s%s%s",
+            text_string(&place), describe_cell(heap, cells[0]), symbol_text(context, misplaced),
+            has_owner ? ", which belongs to " : "", has_owner ? describe_cell(heap, cells[1]) : "",
+            advise_on_path(heap, sides[0], misplaced));
         return;
     }
     const Symbol written = cell_symbol(cells[1]) != NO_SYMBOL ? cell_symbol(cells[1])
                            : sides[1] != TOP_TYPE             ? heap->types->items[sides[1]].name
                                                               : NO_SYMBOL;
-    const char *advice = written == NO_SYMBOL || sides[0] == sides[1] ? "" : advise_on_value(heap, cells[0], written);
-    if (sides[1] == heap->types->string && sides[0] != sides[1] && advice[0] == '\0' && cell_tag(cells[0]) != CELL_CHOICE) {
+    const char *advice = written == NO_SYMBOL || sides[0] == sides[1]
+                             ? ""
+                             : advise_on_value(heap, cells[0], written);
+    if (sides[1] == heap->types->string && sides[0] != sides[1] && advice[0] == '\0' &&
+        cell_tag(cells[0]) != CELL_CHOICE) {
         advice = advise_on_type(heap->arena, heap->types, TOP_TYPE, written);
     }
     diagnose(context, written == NO_SYMBOL ? location : locate_name(context, location, written),

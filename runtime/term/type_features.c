@@ -26,7 +26,8 @@ typedef struct {
 
 static void declare(OwnerSearch *search, Symbol name, const Term *constraint) {
     const TypeDeclaration declaration = {name, term_copy(search->arena, constraint),
-                                         .location = search->declaration->location, .is_added = true};
+                                         .location = search->declaration->location,
+                                         .is_added = true};
     vector_push(search->arena, &search->all,
                 arena_copy(search->arena, &declaration, sizeof declaration));
 }
