@@ -106,6 +106,9 @@ await test("the library's grammars parse, paraphrase and translate", async (page
       await page.click(`#${view}-tab`);
       await page.waitForSelector(`#${view}-out .sentences li`);
     }
+    await page.click("#generate-tab");
+    await sees(page, "#generate-out", new RegExp(`\\(${name}/\\w+:\\d+\\)`));
+    assert.doesNotMatch(await page.innerText("#problems"), /Warning/);
   }
 });
 
