@@ -74,6 +74,7 @@ static void write_name(const Writer *writer, Symbol name) {
                                    "let match nil not or return throw true try while with ";
     const char *spelling = symbol_text(writer->context, name);
     if (strstr(keywords, format_string(writer->arena, " %s ", spelling)) != NULL ||
+        spelling[0] == '-' ||
         (isdigit((unsigned char)spelling[0]) && strchr(spelling, '.') != NULL)) {
         text_add_quoted(writer->text, slice_of(spelling));
     } else {
@@ -273,6 +274,23 @@ static void write_change(Writer *writer, const Setting *setting, const Setting *
     write_element(writer, is_first, text_string(&change));
 }
 
+/* A part that names a file gets an absolute path, since the output can be put in any folder. */
+static const Term *with_absolute_path(Writer *writer, const Setting *setting, const Term *part) {
+    const bool names_file = setting->kind == SETTING_MODEL ||
+                            (setting->kind == SETTING_TOKENS && part->kind == TERM_FEATURE &&
+                             strcmp(symbol_text(writer->context, part->symbol), "tagger") == 0);
+    Term *copy = (Term *)term_copy(writer->arena, part);
+    Term *name = copy + copy->size - 1;
+    if (names_file && setting->location.source != NULL && name->kind == TERM_CONSTANT &&
+        symbol_length(writer->context, name->symbol) > 0) {
+        const char *path = path_made_absolute(
+            writer->arena, path_beside(writer->arena, setting->location.source->path,
+                                       symbol_text(writer->context, name->symbol)));
+        name->symbol = path == NULL ? name->symbol : symbol_of(writer->context, path);
+    }
+    return copy;
+}
+
 static void write_setting(Writer *writer, const Setting *setting) {
     const SettingKind kind = setting->kind;
     const Term *arguments = term_arguments(setting->term);
@@ -292,7 +310,8 @@ static void write_setting(Writer *writer, const Setting *setting) {
             text_add(writer->text, part == first ? "" : ", ");
             write_value(writer, conjuncts_of(writer, part), INDENT);
         } else {
-            write_element(writer, part == first, term_string(writer->arena, part));
+            write_element(writer, part == first,
+                          term_string(writer->arena, with_absolute_path(writer, setting, part)));
         }
     }
     text_add(writer->text, arguments != NULL ? ")" : "]");

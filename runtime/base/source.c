@@ -302,6 +302,11 @@ bool path_has_ending(const char *path, const char *ending) {
     return length >= wanted && strncasecmp(path + length - wanted, ending, wanted) == 0;
 }
 
+const char *path_made_absolute(Arena *arena, const char *path) {
+    char *whole = arena_array(arena, char, PATH_MAX);
+    return realpath(path, whole) == NULL ? NULL : whole;
+}
+
 const char *path_beside(Arena *arena, const char *file, const char *path) {
     const char *slash = path[0] == '/' ? NULL : strrchr(file, '/');
     Text text = {.arena = arena};

@@ -66,6 +66,9 @@ bool path_names_gzip(const char *path);
 /* Ignores letter case and a last `.gz`. */
 bool path_has_ending(const char *path, const char *ending);
 
+/* Returns NULL if there is no such file. */
+const char *path_made_absolute(Arena *arena, const char *path);
+
 /* Resolves `path` relative to the folder that contains `file`. */
 const char *path_beside(Arena *arena, const char *file, const char *path);
 

@@ -8,9 +8,7 @@
 #include "runtime/image/layout.h"
 
 #include <assert.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct {
     Arena *arena;
@@ -163,8 +161,8 @@ static void keep_declarations(Writer *writer, TypeDeclarations *declarations) {
 /* A model stays in its own file, which the image must find from any folder. */
 static const Source *with_whole_path(Writer *writer, const Source *source) {
     Source *copy = arena_copy(writer->arena, source, sizeof *source);
-    char *path = arena_array(writer->arena, char, PATH_MAX);
-    copy->path = realpath(source->path, path) == NULL ? source->path : path;
+    const char *path = path_made_absolute(writer->arena, source->path);
+    copy->path = path == NULL ? source->path : path;
     return copy;
 }
 
