@@ -279,15 +279,19 @@ static const Term *with_absolute_path(Writer *writer, const Setting *setting, co
     const bool names_file = setting->kind == SETTING_MODEL ||
                             (setting->kind == SETTING_TOKENS && part->kind == TERM_FEATURE &&
                              strcmp(symbol_text(writer->context, part->symbol), "tagger") == 0);
-    Term *copy = (Term *)term_copy(writer->arena, part);
-    Term *name = copy + copy->size - 1;
-    if (names_file && setting->location.source != NULL && name->kind == TERM_CONSTANT &&
-        symbol_length(writer->context, name->symbol) > 0) {
-        const char *path = path_made_absolute(
-            writer->arena, path_beside(writer->arena, setting->location.source->path,
-                                       symbol_text(writer->context, name->symbol)));
-        name->symbol = path == NULL ? name->symbol : symbol_of(writer->context, path);
+    const Term *name = term_after(part) - 1;
+    if (!names_file || setting->location.source == NULL || name->kind != TERM_CONSTANT ||
+        symbol_length(writer->context, name->symbol) == 0) {
+        return part;
     }
+    const char *path =
+        path_made_absolute(writer->arena, path_beside(writer->arena, setting->location.source->path,
+                                                      symbol_text(writer->context, name->symbol)));
+    if (path == NULL) {
+        return part;
+    }
+    Term *copy = (Term *)term_copy(writer->arena, part);
+    copy[name - part].symbol = symbol_of(writer->context, path);
     return copy;
 }
 

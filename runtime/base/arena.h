@@ -73,8 +73,7 @@ __attribute__((returns_nonnull)) void *vector_grow(Arena *arena, void *items, ui
 #define vector_pop(vector) ((vector)->items[--(vector)->count])
 #define vector_last(vector) ((vector)->items[(vector)->count - 1])
 
-/* Where a loop over the items stops. An empty vector can be NULL, to which C lets nothing be added.
- */
+/* One past the last item. An empty vector's items can be NULL, and C forbids NULL + 0. */
 #define vector_end(vector)                                                                         \
     ((vector)->count == 0 ? (vector)->items : (vector)->items + (vector)->count)
 
@@ -90,6 +89,7 @@ static inline bool slice_contains(NumberSlice numbers, uint32_t number) {
     return numbers_contain(&(Numbers){(uint32_t *)numbers.items, numbers.count, 0}, number);
 }
 
+/* Call the next instead. Its inline test shows the analyser that an empty set stays empty. */
 uint32_t several_numbers_make_set(uint32_t *numbers, uint32_t count);
 
 /* Sorts, drops repeats, and returns how many are left. */

@@ -70,8 +70,8 @@ static uint32_t find_wanted(Combiner *combiner, Address node, bool is_final) {
     for (uint32_t i = 0; i < input->icons.count && cell_tag(heap_value(heap, node)) != CELL_HIDDEN;
          i++) {
         const TypeId type = type_named(heap->types, term_name(input->icons.items[i]));
-        const TypeId bound = type == TOP_TYPE ? NONE : type_meet(heap->types, type, own);
-        bool fits = bound != NONE;
+        /* As in ACE, the two types need only be compatible. */
+        bool fits = type != TOP_TYPE && type_meet(heap->types, type, own) != NONE;
         for (size_t end = 0; end < 2 && fits; end++) {
             const Symbol wanted = term_arguments(input->icons.items[i])[1 + end].symbol;
             const uint32_t variable = table_get(&input->numbers, wanted, 0);

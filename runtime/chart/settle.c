@@ -276,8 +276,8 @@ static void prepare_phrase(Combiner *combiner) {
         is_lexical_key(combiner->grammar, rule->key)) {
         return;
     }
-    /* A word's type can share a member with another feature, which a rule then reads in the list.
-     */
+    /* A word keeps its lists. Its type can make a relation the value of another feature too, such
+     * as KEYREL, and a rule that asks for that feature may then read it from the list. */
     const bool is_word = rule->is_promotion || rule->declaration->is_entry;
     if (combiner->grammar->mrs != NULL && !precision.is_coarse &&
         (precision.shown & MEMBER_DOUBT) == 0 && !is_word) {
